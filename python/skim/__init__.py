@@ -3,6 +3,8 @@
 `sketch`, `project`, `evaluate`, `pca` and `leverage` work on matrices; `pp`, `tl` and `pl` on AnnData.
 """
 
+import os
+
 from . import _core, pl, pp, tl
 from ._evaluate import Distances, Evaluation, evaluate
 from ._geosketch import gs
@@ -10,6 +12,9 @@ from ._leverage import leverage
 from ._pca import Pca, PcaModel, pca
 from ._project import Projection, project
 from ._sketch import METHODS, Sketch, sketch
+
+# GNU OpenMP keeps idle threads, and a forked child, which has none of them, would wait for them for ever.
+os.register_at_fork(before=_core.release_threads)
 
 __version__ = _core.version
 __all__ = [

@@ -62,7 +62,7 @@ def representation(
 
 def cells(adata: AnnData, chosen: Any) -> Any:
     """A list of cells, or the mask in the column of `obs` that it names."""
-    if isinstance(chosen, str) and chosen not in adata.obs_names:
+    if isinstance(chosen, str) and (chosen in adata.obs or chosen not in adata.obs_names):
         return mask(adata, chosen)
     return chosen
 

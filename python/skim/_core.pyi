@@ -20,6 +20,8 @@ version: str
 methods: tuple[str, ...]
 tile_rows: int
 
+def release_threads() -> None: ...
+
 class Cells:
     rows: int
     cols: int
@@ -33,7 +35,15 @@ def cells_on_demand(rows: int, cols: int, read: Callable[[int, int], _Array], /)
 def counts_in_memory(cols: int, offsets: _Array, genes: _Array, values: _Array, /) -> Counts: ...
 def counts_on_demand(rows: int, cols: int, read: Callable[[int, int], Counts], /) -> Counts: ...
 def counts_from_dense(cells: Cells, /) -> Counts: ...
-def inspect_counts(counts: Counts, any_kind: bool, /) -> tuple[Counts, str]: ...
+
+class ValueKind(enum.Enum):
+    counts = 0
+    logs = 1
+    linear = 2
+    negative = 3
+
+def kind_of(counts: Counts, /) -> ValueKind: ...
+def checked_as(counts: Counts, kind: ValueKind, /) -> Counts: ...
 
 class SketchOptions:
     def set_groups(
@@ -74,7 +84,7 @@ class Metric(enum.Enum):
     cosine = 2
 
 class Carry(enum.Enum):
-    automatic = 0
+    auto = 0
     mean = 1
     correction = 2
 

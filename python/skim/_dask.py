@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._matrices import as_cells
-from ._progress import Listener
+from ._progress import Listener, silent
 from ._projector import Analysis, Projector
 
 Rows = NDArray[np.int64]
@@ -229,7 +229,7 @@ def _scores(block: Any, scales_and_whitening: Any) -> Any:
 
 
 def _project(block: Any, start: int, projector: Projector) -> Any:
-    voted, values, umap = projector.core.project(as_cells(block), start, 1, lambda stage, done, total: None)
+    voted, values, umap = projector.core.project(as_cells(block), start, 1, silent)
     return (
         [(texts, codes.astype(np.min_scalar_type(len(texts))), scores) for texts, codes, scores in voted],
         values,

@@ -5,11 +5,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
+from typing_extensions import Unpack
 
 from . import _core
 from ._labels import aligned, label_codes
-from ._matrices import Matrix, as_cells, named
-from ._options import plain, seed_of, threads_of
+from ._matrices import Matrix, as_cells, holds_counts, named
+from ._options import PcaOptions, pca_options_among, plain, refuse_options, seed_of, threads_of
+from ._pca import pca
 from ._progress import Progress, listening
 from ._sketch import Sketch, sketch_rows
 
@@ -87,13 +89,15 @@ def evaluate(
     seed: int = 0,
     robust_q: float | None = None,
     transport_cells: int | None = None,
+    counts: bool | None = None,
     threads: int = 0,
     progress: Progress = None,
+    **options: Unpack[PcaOptions],
 ) -> Evaluation:
     """Measures how well a sketch stands for all cells, beside a uniform sketch of the same size.
 
     Args:
-        X: An embedding, with one row a cell.
+        X: An embedding, or counts, which are measured in their principal components. One row is a cell.
         sketch: What `skim.sketch` returned, or row numbers, names or a mask from any tool.
         weights: One for each pick, in the order of `sketch`. By default its own, if it has any.
         labels: Each cell's type.
@@ -101,11 +105,12 @@ def evaluate(
         seed: Draws the uniform sketch, and the cells that the Wasserstein distance transports.
         robust_q: The share of cells, the farthest, that the robust Hausdorff distance ignores (1e-4).
         transport_cells: About how many cells are transported: by default 6 a pick, and at least 30,000.
+        counts: Whether `X` holds counts. By default only a sparse matrix does.
         threads: As in `skim.sketch`.
         progress: As in `skim.sketch`.
+        **options: For counts, those of `skim.pca`. By default they are those that `sketch` was drawn with.
     """
     matrix = named(X)
-    cells = as_cells(matrix.values)
     rows = sketch_rows(sketch, matrix)
     order = np.argsort(rows)
     picks = sketch if isinstance(sketch, Sketch) else None
@@ -120,9 +125,15 @@ def evaluate(
         for key, what, column in (("type", "labels", labels), ("group", "by", by))
         if column is not None
     }
-    options = plain({"robust_q": robust_q, "transport_cells": transport_cells})
+    settings = plain({"robust_q": robust_q, "transport_cells": transport_cells})
     with listening(progress) as listener:
-        found = _core.evaluate(cells, rows[order], ordered, seed_of(seed), options, threads_of(threads), listener)
+        if holds_counts(matrix, counts):
+            reduction = options or pca_options_among(picks.options if picks else {})
+            cells = as_cells(pca(matrix, threads=threads, progress=listener, **reduction).embedding)
+        else:
+            refuse_options(options, "an evaluation in an embedding")
+            cells = as_cells(matrix.values)
+        found = _core.evaluate(cells, rows[order], ordered, seed_of(seed), settings, threads_of(threads), listener)
     tables = {key: _composition(found, *column) for key, column in coded.items()}
     return Evaluation(
         Distances(*found.sketch),
@@ -137,5 +148,6 @@ def evaluate(
 
 def _composition(evaluation: _core.Evaluation, codes: NDArray[np.int32], levels: pd.Index) -> pd.DataFrame:
     rows = evaluation.composition(codes)
-    index = pd.Index([levels[row[0]] if row[0] >= 0 else None for row in rows], dtype=object)
+    names = [*levels, None]  # A missing label's code is -1.
+    index = pd.Index([names[row[0]] for row in rows], dtype=object, tupleize_cols=False)
     return pd.DataFrame([row[1:] for row in rows], index=index, columns=_COLUMNS)

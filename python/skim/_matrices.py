@@ -89,9 +89,11 @@ def as_cells(values: Matrix) -> _core.Cells:
         return _core.cells_in_memory(values)
     source = _by_row(values) if is_sparse(values) else _Slabs(values) if _Slabs.suit(values) else values
 
+    exact_type = np.float32 if np.can_cast(values.dtype, np.float32) else np.float64
+
     def read(first: int, count: int) -> np.ndarray:
         block: Matrix = source[first : first + count]
-        return np.require(block.toarray() if is_sparse(block) else block, np.float64, ["C", "A"])
+        return np.require(block.toarray() if is_sparse(block) else block, exact_type, ["C", "A"])
 
     return _core.cells_on_demand(values.shape[0], values.shape[1], read)
 
@@ -122,19 +124,20 @@ def as_counts(matrix: Named, options: Mapping[str, Any]) -> tuple[_core.Counts, 
     """Counts or their logarithms, and the options with `normalised` decided and `features` as columns."""
     settled = plain(options)
     normalised = settled.get("normalised")
-    counts, kind = _core.inspect_counts(_raw_counts(matrix.values), normalised is not None)
-    if kind == "negative":
+    counts = _raw_counts(matrix.values)
+    kind = _core.kind_of(counts)
+    if kind is _core.ValueKind.negative:
         raise ValueError(
             "the matrix has negative values, so it is scaled or an embedding; give counts or their logarithms, or use "
             "it as an embedding with counts=False (for AnnData, use_rep='X')"
         )
     if normalised is None:
-        if kind == "linear":
+        if kind is _core.ValueKind.linear:
             raise ValueError(
                 "the matrix has fractions too large to be logarithms of counts; give normalised=False to normalise it "
                 "and take logarithms, or normalised=True to use it as it is"
             )
-        settled["normalised"] = kind == "logs"
+        settled["normalised"] = kind is _core.ValueKind.logs
     if settled["normalised"] and settled.get("total") is not None:
         raise ValueError("the matrix is normalised already, so total does not apply")
     if settled.get("features") is not None:
@@ -143,7 +146,7 @@ def as_counts(matrix: Named, options: Mapping[str, Any]) -> tuple[_core.Counts, 
         settled["features"] = positions("features", settled["features"], counts.cols, matrix.genes)
         if len(settled["features"]) == 0:
             raise ValueError("features names no gene")
-    return counts, settled
+    return _core.checked_as(counts, kind if normalised is None else _core.ValueKind.linear), settled
 
 
 def _raw_counts(values: Matrix) -> _core.Counts:

@@ -58,6 +58,15 @@ def plain(options: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value.item() if isinstance(value, np.generic) else value for name, value in options.items()}
 
 
+def pca_options_among(options: Mapping[str, Any]) -> Any:
+    return {name: value for name, value in options.items() if name in PcaOptions.__annotations__}
+
+
+def refuse_options(options: Mapping[str, Any], what: str) -> None:
+    if options:
+        raise TypeError(f"{next(iter(options))!r} is not an option of {what}")
+
+
 def whole(name: str, value: Any, low: int = -(2**63), high: int = 2**63 - 1) -> int:
     if isinstance(value, bool) or not hasattr(value, "__index__"):
         raise TypeError(f"{name} must be a whole number, but is {value!r}")

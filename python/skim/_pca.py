@@ -1,4 +1,4 @@
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -26,14 +26,27 @@ class PcaModel:
     component_deviations: NDArray[np.float64] = field(repr=False)
     matrix_gene_names: pd.Index | None = field(default=None, repr=False)
 
-    def transform(self, X: Matrix, *, threads: int = 0, progress: Progress = None) -> NDArray[np.float32]:
-        """Places cells in this PCA. `X` needs the genes of the fit, in their order, and the same kind of values."""
+    def transform(
+        self, X: Matrix, *, normalised: bool | None = None, threads: int = 0, progress: Progress = None
+    ) -> NDArray[np.float32]:
+        """Places cells in this PCA.
+
+        `X` needs the genes of the fit, in their order. It must hold counts if the fit did, and logarithms if that did,
+        unless `normalised` says which it holds.
+        """
         matrix = named(X)
         if not (matrix.genes is None or self.matrix_gene_names is None or matrix.genes.equals(self.matrix_gene_names)):
             raise ValueError("the matrix needs the genes that the PCA was fitted on, in the same order")
-        counts = as_counts(matrix, {"normalised": self.normalised})[0]
+        counts, settled = as_counts(matrix, {"normalised": normalised})
+        if normalised is None and settled["normalised"] != self.normalised:
+            fitted, given = ("logarithms", "counts") if self.normalised else ("counts", "logarithms")
+            raise ValueError(
+                f"the PCA was fitted on {fitted}, but the matrix seems to hold {given}; give normalised=False to "
+                f"scale each cell to {self.total:g} and take logarithms, or normalised=True to use it as it is"
+            )
+        model = replace(self, normalised=settled["normalised"])
         with listening(progress) as listener:
-            return _core.project_pca(self, counts, threads_of(threads), listener)
+            return _core.project_pca(model, counts, threads_of(threads), listener)
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,6 +10,10 @@ Listener = Callable[[str, int, int], object]
 Progress = bool | Listener | None
 
 
+def silent(stage: str, done: int, total: int) -> None:
+    """Shows nothing. The library still heeds Ctrl-C."""
+
+
 class _Bar:
     """Appears only once the work has lasted `delay` seconds."""
 
@@ -45,4 +49,4 @@ def listening(progress: Progress) -> Iterator[Listener]:
             if listener.bar is not None:
                 listener.bar.close()
     else:
-        yield lambda stage, done, total: None
+        yield silent

@@ -10,7 +10,7 @@ from typing_extensions import Unpack
 from . import _core
 from ._labels import aligned, has_names
 from ._matrices import Matrix, Named, as_cells, as_counts, holds_counts, is_dask, named
-from ._options import PcaOptions, choice, threads_of, whole
+from ._options import PcaOptions, choice, refuse_options, threads_of, whole
 from ._pca import Pca, PcaModel
 from ._progress import Listener, Progress, listening
 from ._projector import Projector, vote_options
@@ -38,7 +38,7 @@ def project(
     umap: ArrayLike | None = None,
     neighbours: int | None = None,
     metric: Literal["compressed", "euclidean", "cosine"] | None = None,
-    carry: Literal["automatic", "mean", "correction"] | None = None,
+    carry: Literal["auto", "mean", "correction"] | None = None,
     counts: bool | None = None,
     threads: int = 0,
     progress: Progress = None,
@@ -68,8 +68,8 @@ def project(
     on_counts = holds_counts(matrix, counts)
     if labels is None and values is None and umap is None and not on_counts:
         raise TypeError("give labels, values or umap to project")
-    if options and not on_counts:
-        raise TypeError(f"{next(iter(options))!r} is not an option of a projection in an embedding")
+    if not on_counts:
+        refuse_options(options, "a projection in an embedding")
     vote = _vote(neighbours, metric, carry)
     picks = _Picks(sketch_rows(sketch, matrix), matrix)
     columns = _label_columns(labels, picks)

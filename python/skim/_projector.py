@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._matrices import as_cells
-from ._progress import Listener
+from ._progress import Listener, silent
 
 #: Columns of labels, values and a UMAP, for the sketch cells in ascending order.
 Analysis = tuple[list[list[str]], NDArray[np.float64], NDArray[np.float64]]
@@ -32,7 +32,7 @@ class Projector:
         analysis: Analysis,
         vote: Mapping[str, Any],
         threads: int = 1,
-        listener: Listener = lambda stage, done, total: None,
+        listener: Listener = silent,
     ) -> None:
         self._arguments = (coordinates, rows, analysis, vote)
         self.core = _core.make_projector(as_cells(coordinates), rows, *analysis, vote_options(vote), threads, listener)

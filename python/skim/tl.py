@@ -12,7 +12,7 @@ from typing_extensions import Unpack
 
 from . import _anndata, _evaluate, _project
 from ._labels import find
-from ._options import PcaOptions
+from ._options import PcaOptions, pca_options_among
 from ._progress import Progress
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ def project(
     umap: bool | str = False,
     neighbours: int | None = None,
     metric: Literal["compressed", "euclidean", "cosine"] | None = None,
-    carry: Literal["automatic", "mean", "correction"] | None = None,
+    carry: Literal["auto", "mean", "correction"] | None = None,
     use_rep: str | None = None,
     n_pcs: int | None = None,
     layer: str | None = None,
@@ -107,20 +107,25 @@ def evaluate(
     by: str | None = None,
     use_rep: str | None = None,
     n_pcs: int | None = None,
+    layer: str | None = None,
     seed: int = 0,
     robust_q: float | None = None,
     transport_cells: int | None = None,
     threads: int = 0,
     progress: Progress = None,
 ) -> _evaluate.Evaluation:
-    """Returns `skim.evaluate` of the sketch marked in `obs[key]`, by default in the embedding it was drawn from."""
+    """Returns `skim.evaluate` of the sketch marked in `obs[key]` by `skim.pp.sketch`.
+
+    By default it is measured in the embedding or the layer that it was drawn from, and otherwise in `X_pca` or `X`.
+    """
     picked = _anndata.mask(adata, key)
-    if use_rep is None:
-        drawn = adata.uns.get(key, {}).get("params", {})
-        use_rep, n_pcs = drawn.get("use_rep", "X_pca"), n_pcs or drawn.get("n_pcs")
+    drawn = adata.uns.get(key, {}).get("params", {})
+    if use_rep is None and layer is None:
+        use_rep, layer, n_pcs = drawn.get("use_rep"), drawn.get("layer"), n_pcs or drawn.get("n_pcs")
+    matrix, counts, _ = _anndata.representation(adata, use_rep, layer, n_pcs)
     weights = adata.obs.get(f"{key}_weight")
     return _evaluate.evaluate(
-        _anndata.representation(adata, use_rep, None, n_pcs)[0],
+        matrix,
         picked,
         weights=None if weights is None else np.asarray(weights)[picked],
         labels=_anndata.column(adata, labels),
@@ -128,8 +133,10 @@ def evaluate(
         seed=seed,
         robust_q=robust_q,
         transport_cells=transport_cells,
+        counts=counts,
         threads=threads,
         progress=progress,
+        **pca_options_among(drawn if counts else {}),
     )
 
 
@@ -160,6 +167,8 @@ class _Results:
             while spare in place:
                 spare += "_"
             place[spare] = place[key]
+            if f"{key}_colors" in self.adata.uns:
+                self.adata.uns[f"{spare}_colors"] = self.adata.uns.pop(f"{key}_colors")
         # A view becomes an AnnData of its own when first written to, so `place` may be out of date.
         (self.adata.obs if result.ndim == 1 else self.adata.obsm)[key] = result
         params = _anndata.parameters({"source": source, **self.params})

@@ -96,4 +96,10 @@ template <typename Work>
     return work();
 }
 
+template <typename Work>
+[[nodiscard]] auto with_gil(const Work& work) {
+    const nb::gil_scoped_acquire held;
+    return work();
+}
+
 }  // namespace skim::python

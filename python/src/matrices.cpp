@@ -1,6 +1,6 @@
 // `Cells` and `Counts` over Python's matrices, in memory or read on demand.
 
-#include <algorithm>
+#include <variant>
 
 #include "binding.hpp"
 #include "skim/preprocess/sources.hpp"
@@ -32,21 +32,27 @@ Block block_of(const Strided& array) {
     });
 }
 
+/// Refers to the array, so whatever is made from it must keep it alive.
 Cells cells_in_memory(const Strided& array) {
-    const Block block = block_of(array);
-    return {block.rows, block.cols,
-            [array, block](Index first, Index count, BlockBuffer& /*buffer*/) { return block.slice(first, count); }};
+    return block_of(array);
 }
 
-/// `read(first, count)` gives a C-ordered float64 array. It is shared, because threads without the GIL copy readers.
+template <typename Value>
+Block hold(const Value* values, Index rows, Index cols, std::vector<Value>& buffer) {
+    buffer.assign(values, values + rows * cols);
+    return {buffer.data(), rows, cols, cols, 1};
+}
+
+/// `read(first, count)` gives a C-ordered array. It is shared, because threads without the GIL copy readers.
 Cells cells_on_demand(Index rows, Index cols, const nb::callable& read) {
     return {rows, cols, [cols, read = std::make_shared<nb::callable>(read)](Index first, Index count, BlockBuffer& to) {
-                const nb::gil_scoped_acquire gil;
-                const auto values = nb::cast<Matrix<double>>((*read)(first, count));
-                const auto size = static_cast<std::size_t>(count * cols);
-                detail::check_range("the number of values read", values.size(), size, size);
-                to.doubles.assign(values.data(), values.data() + size);
-                return Block{to.doubles.data(), count, cols, cols, 1};
+                const auto array = with_gil([&] { return nb::cast<Strided>((*read)(first, count)); });
+                const Block block = block_of(array);
+                detail::check_range("the number of cells read", block.rows, count, count);
+                detail::check_range("the number of columns read", block.cols, cols, cols);
+                const auto* floats = std::get_if<const float*>(&block.data);
+                return floats != nullptr ? hold(*floats, count, cols, to.floats)
+                                         : hold(std::get<const double*>(block.data), count, cols, to.doubles);
             }};
 }
 
@@ -66,10 +72,7 @@ Counts counts_in_memory(Index cols, const Vector<Index>& offsets, const AnyVecto
 Counts counts_on_demand(Index rows, Index cols, const nb::callable& read) {
     return {rows, cols,
             [cols, read = std::make_shared<nb::callable>(read)](Index first, Index count, SparseBuffer& to) {
-                const Counts part = [&] {
-                    const nb::gil_scoped_acquire gil;
-                    return nb::cast<Counts>((*read)(first, count));
-                }();
+                const Counts part = with_gil([&] { return nb::cast<Counts>((*read)(first, count)); });
                 detail::check_range("the number of cells read", part.rows(), count, count);
                 detail::check_range("the number of genes read", part.cols(), cols, cols);
                 try {
@@ -81,11 +84,13 @@ Counts counts_on_demand(Index rows, Index cols, const nb::callable& read) {
             }};
 }
 
-/// The counts, and what a sample of them holds. Reading a cell of another kind throws, unless `any_kind`.
-nb::tuple inspect_counts(const Counts& counts, bool any_kind) {
-    const detail::ValueKind found = without_gil([&] { return detail::kind_of(counts); });
-    const detail::ValueKind kind = any_kind ? detail::ValueKind::linear : found;
-    const Counts checked(counts.rows(), counts.cols(), [=](Index first, Index count, SparseBuffer& buffer) {
+detail::ValueKind kind_of(const Counts& counts) {
+    return without_gil([&] { return detail::kind_of(counts); });
+}
+
+/// The counts, which throw on reading a cell of another kind.
+Counts checked_as(const Counts& counts, detail::ValueKind kind) {
+    return Counts(counts.rows(), counts.cols(), [=](Index first, Index count, SparseBuffer& buffer) {
         const SparseBlock block = counts.read(first, count, buffer);
         if (!detail::are_all(block.values, kind)) {
             throw std::invalid_argument(detail::message(
@@ -96,8 +101,6 @@ nb::tuple inspect_counts(const Counts& counts, bool any_kind) {
         }
         return block;
     });
-    constexpr const char* names[] = {"counts", "logs", "linear", "negative"};
-    return nb::make_tuple(checked, names[static_cast<int>(found)]);
 }
 
 }  // namespace
@@ -105,12 +108,18 @@ nb::tuple inspect_counts(const Counts& counts, bool any_kind) {
 void bind_matrices(nb::module_& module) {
     nb::class_<Cells>(module, "Cells").def_prop_ro("rows", &Cells::rows).def_prop_ro("cols", &Cells::cols);
     nb::class_<Counts>(module, "Counts").def_prop_ro("rows", &Counts::rows).def_prop_ro("cols", &Counts::cols);
-    module.def("cells_in_memory", cells_in_memory);
+    module.def("cells_in_memory", cells_in_memory, nb::keep_alive<0, 1>());
     module.def("cells_on_demand", cells_on_demand);
     module.def("counts_in_memory", counts_in_memory);
     module.def("counts_on_demand", counts_on_demand);
-    module.def("counts_from_dense", counts_from_dense);
-    module.def("inspect_counts", inspect_counts);
+    module.def("counts_from_dense", counts_from_dense, nb::keep_alive<0, 1>());
+    nb::enum_<detail::ValueKind>(module, "ValueKind")
+        .value("counts", detail::ValueKind::counts)
+        .value("logs", detail::ValueKind::logs)
+        .value("linear", detail::ValueKind::linear)
+        .value("negative", detail::ValueKind::negative);
+    module.def("kind_of", kind_of);
+    module.def("checked_as", checked_as, nb::keep_alive<0, 1>());
 }
 
 }  // namespace skim::python

@@ -1,3 +1,5 @@
+#include <omp.h>
+
 #include "binding.hpp"
 #include "skim/version.hpp"
 
@@ -5,6 +7,7 @@ NB_MODULE(_core, module) {
     // Objects that a notebook still holds at exit are no leak.
     nanobind::set_leak_warnings(false);
     module.attr("version") = std::string(skim::version);
+    module.def("release_threads", [] { omp_pause_resource_all(omp_pause_soft); });
     skim::python::bind_matrices(module);
     skim::python::bind_sketch(module);
     skim::python::bind_preprocess(module);

@@ -43,7 +43,7 @@ void bind_project(nb::module_& module) {
         .value("euclidean", Metric::euclidean)
         .value("cosine", Metric::cosine);
     nb::enum_<Carry>(module, "Carry")
-        .value("automatic", Carry::automatic)
+        .value("auto", Carry::automatic)
         .value("mean", Carry::mean)
         .value("correction", Carry::correction);
     nb::class_<ProjectOptions>(module, "ProjectOptions")

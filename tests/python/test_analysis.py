@@ -4,6 +4,7 @@ import html
 import json
 import pickle
 
+import anndata
 import numpy as np
 import pandas as pd
 import pytest
@@ -64,6 +65,15 @@ def test_logarithms_are_not_normalised_again(counts):
         skim.pca(mixed)
 
 
+def test_a_model_does_not_normalise_logarithms_again(counts):
+    found = skim.pca(counts, components=3)
+    with pytest.raises(ValueError, match="fitted on counts, but the matrix seems to hold logarithms"):
+        found.model.transform(logs(counts))
+    np.testing.assert_allclose(found.model.transform(logs(counts), normalised=True), found.embedding, atol=1e-3)
+    with pytest.raises(ValueError, match="fitted on logarithms"):
+        skim.pca(logs(counts), components=3).model.transform(counts)
+
+
 def test_leverage_is_the_squared_length_of_singular_rows(counts, pcs):
     def expected(matrix, rank):
         return (np.linalg.svd(matrix.astype(float), full_matrices=False)[0][:, :rank] ** 2).sum(axis=1)
@@ -122,6 +132,40 @@ def test_counts_are_projected_through_a_pca_of_the_sketch(counts, types):
     found = skim.project(counts, picks, types[picks.indices])
     assert found.pca.embedding.shape == (1500, 30)
     assert (found.labels == types[:1500]).mean() > 0.99
+
+
+@pytest.mark.parametrize("normalised", [False, True])
+def test_the_command_projects_counts_the_same_from_a_file(command, counts, types, normalised):
+    matrix = scipy.sparse.csr_matrix(logs(counts), dtype=np.float32) if normalised else counts
+    names = pd.Index([f"c{row}" for row in range(1500)], name="cell")
+    anndata.AnnData(matrix, pd.DataFrame(index=names)).write_h5ad("counts.h5ad")
+    rng = np.random.default_rng(0)
+    rows = rng.permutation(1500)[:200]
+    # Labels that follow the cells only in part, so that the votes are close.
+    labels = np.where(rng.random(200) < 0.4, "other", types[rows])
+    values, umap = rng.random(200), rng.normal(0, 5, (200, 2))
+    pd.DataFrame({"type": labels}, names[rows]).to_csv("labels.csv")
+    pd.DataFrame({"time": values}, names[rows]).to_csv("values.csv")
+    pd.DataFrame(umap, names[rows], ["x", "y"]).to_csv("umap.csv")
+    names[rows].to_series().to_csv("sketch.txt", index=False)
+    tables = ("--meta", "labels.csv", "--label", "type", "--values", "values.csv", "--umap", "umap.csv")
+    expected = command("project", "counts.h5ad", "--sketch", "sketch.txt", "--pca", "own.csv", *tables)
+
+    found = skim.project(matrix, rows, labels, values=values, umap=umap)
+    np.testing.assert_array_equal(found.pca.embedding, pd.read_csv("own.csv", index_col=0).to_numpy(np.float32))
+    assert found.labels.tolist() == expected["label"].tolist()
+    assert 0.3 < found.scores.median() < 0.9
+    numbers = np.column_stack([found.scores, found.values, found.umap])
+    np.testing.assert_allclose(numbers, expected[["score", "time", "x", "y"]], rtol=1e-6)
+
+
+def test_counts_are_evaluated_in_the_components_that_were_sketched(counts):
+    picks = skim.sketch(counts, 50, components=4, genes=60)
+    embedding = skim.pca(counts, components=4, genes=60).embedding
+    distances = KDTree(embedding[picks.indices]).query(embedding)[0]
+    assert skim.evaluate(counts, picks).sketch.mean_distance == pytest.approx(distances.mean(), rel=1e-5)
+    with pytest.raises(TypeError, match="'genes' is not an option"):
+        skim.evaluate(embedding, picks, genes=60)
 
 
 def test_evaluation(command, pcs, types):

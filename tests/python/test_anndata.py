@@ -60,6 +60,13 @@ def test_the_choice_of_matrix(adata, counts):
         skim.sketch(adata, 40)
 
 
+def test_a_sketch_of_counts_is_evaluated_as_it_was_drawn(adata, counts):
+    adata.layers["counts"] = counts
+    skim.pp.sketch(adata, 40, layer="counts", components=3, features=np.arange(50))
+    picks = skim.sketch(counts, 40, components=3, features=np.arange(50))
+    assert skim.tl.evaluate(adata).sketch == skim.evaluate(counts, picks).sketch
+
+
 def test_a_backed_x_is_not_touched(adata, tmp_path, monkeypatch):
     adata.write_h5ad(tmp_path / "cells.h5ad")
     backed = anndata.read_h5ad(tmp_path / "cells.h5ad", backed="r")
@@ -95,11 +102,13 @@ def test_projection_matches_by_name_and_loses_nothing(adata, tmp_path):
     sketch.obs["time"] = sketch.obsm["X_pca"][:, 0]
     sketch.obsm["X_umap"] = sketch.obsm["X_pca"][:, :2].copy()
     sketch.obsm["X_shifted"] = sketch.obsm["X_pca"] + 5
+    adata.uns["type_colors"] = ["red", "green", "blue", "black"]
     skim.tl.project(adata, sketch, "type", values=["time", "X_shifted"], umap=True)
     skim.tl.project(adata, sketch, ["type", "sample"], key_added=["type", "guess"], neighbours=5)
 
     assert (adata.obs["type"].astype(str) == truth.str.lower()).mean() > 0.99
     assert adata.obs["type_before_projection"].equals(truth)
+    assert adata.uns["type_before_projection_colors"][0] == "red"
     assert adata.obs["type_score"].between(0, 1).all()
     np.testing.assert_allclose(adata.obsm["X_shifted"], adata.obsm["X_pca"] + 5, atol=1e-3)
     np.testing.assert_array_equal(adata[sketch.obs_names].obsm["X_umap"], sketch.obsm["X_umap"])

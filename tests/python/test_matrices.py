@@ -123,6 +123,20 @@ def test_pandas_is_matched_by_name(pcs, types):
     assert found.names.tolist() == [f"c{row}" for row in found.indices]
     with pytest.raises(ValueError, match="no match, the first being 'c0'"):
         skim.sketch(frame, 90, by=shuffled.drop("c0"))
+    with pytest.raises(ValueError, match="'c7' names more than one row"):
+        skim.sketch(frame.rename({"c8": "c7"}), 90, include=["c7"])
+    with pytest.raises(ValueError, match="those numbers in another order"):
+        skim.sketch(pd.DataFrame(pcs)[::-1], 90, by=pd.Series(types))
+
+
+def test_the_form_of_labels_does_not_matter(pcs, types):
+    labels = np.where(types == "NK", None, types)
+    expected = skim.sketch(pcs, 90, by=types).indices
+    unused = pd.Categorical(labels, ["unused", "rare", "T", "B"])
+    for form in (labels, labels.tolist(), unused, pd.Series(unused), pd.array(labels, "string")):
+        np.testing.assert_array_equal(skim.sketch(pcs, 90, by=form).indices, expected)
+        cells = skim.evaluate(pcs[:, :2], expected[:5], labels=form, transport_cells=50).types["cells"]
+        assert cells.to_dict() == {"B": 5000, "T": 3000, None: 981, "rare": 20}
 
 
 @pytest.mark.parametrize(
@@ -143,6 +157,7 @@ def test_pandas_is_matched_by_name(pcs, types):
         ({"n": 5, "by": [1, 2]}, ValueError, "by has 2 entries, but needs 9001"),
         ({"n": 5, "by": "sample"}, TypeError, "one label for each cell"),
         ({"n": 5, "include": ["c1"]}, TypeError, "names"),
+        ({"n": 5, "exclude": np.arange(9001) % 2}, TypeError, r"a mask needs \.astype"),
         ({"n": 5, "include": [-1]}, ValueError, "include"),
     ],
 )
