@@ -45,6 +45,16 @@ function(skim_find_io_dependencies result)
     # CMake's FindHDF5 would make every user enable the C language, and only Debian gives liblzf a package file.
     skim_import_library(hdf5 hdf5.h NAMES hdf5_serial hdf5 PATH_SUFFIXES hdf5/serial)
     skim_import_library(lzf lzf.h NAMES lzf PATH_SUFFIXES liblzf)
+    # libdeflate only adds speed, so skim::gzip stands for zlib with or without it.
+    if(NOT TARGET skim::gzip AND TARGET ZLIB::ZLIB)
+        add_library(skim::gzip INTERFACE IMPORTED)
+        target_link_libraries(skim::gzip INTERFACE ZLIB::ZLIB)
+        skim_import_library(deflate libdeflate.h NAMES deflate)
+        if(TARGET skim::deflate)
+            target_link_libraries(skim::gzip INTERFACE skim::deflate)
+            target_compile_definitions(skim::gzip INTERFACE SKIM_LIBDEFLATE)
+        endif()
+    endif()
 
     set(targets ZLIB::ZLIB FastFloat::fast_float skim::hdf5 skim::lzf)
     set(names zlib fast_float HDF5 liblzf)

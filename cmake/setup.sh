@@ -5,7 +5,7 @@ build_dir=${SKIM_BUILD_DIR:-build}
 export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}
 
 build_packages=(g++ cmake make ninja-build libeigen3-dev libfaiss-dev libopenblas-openmp-dev zlib1g-dev
-    libfast-float-dev libhdf5-dev liblzf-dev libcli11-dev nlohmann-json3-dev catch2)
+    libdeflate-dev libfast-float-dev libhdf5-dev liblzf-dev libcli11-dev nlohmann-json3-dev catch2)
 # shellcheck disable=SC2034  # Read by the scripts that source this one.
 test_packages=("${build_packages[@]}" python3-venv python3-dev)
 
@@ -26,7 +26,7 @@ install_packages() {
     if ((EUID != 0)); then
         if ! command -v sudo >/dev/null; then
             echo "Missing packages need root: apt-get install ${missing[*]}" >&2
-            echo "docs/install.md shows how to build without root." >&2
+            echo "docs/getting-started.md shows how to build without root." >&2
             return 1
         fi
         as_root=(sudo)

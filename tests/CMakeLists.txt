@@ -12,7 +12,7 @@ target_compile_options(test_support PRIVATE -O0)
 file(GLOB areas CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.cpp)
 list(TRANSFORM areas REPLACE "/.*" "")
 list(REMOVE_DUPLICATES areas)
-list(REMOVE_ITEM areas consumer support)
+list(REMOVE_ITEM areas consumer fuzz support)
 
 add_custom_target(tests)
 foreach(area IN LISTS areas)
@@ -31,6 +31,8 @@ foreach(area IN LISTS areas)
         target_link_libraries(test_${area} PRIVATE test_support skim::io)
         # Only the numerical tests need the code that users run. The rest compile in two thirds of the time at -O1.
         target_compile_options(test_${area} PRIVATE $<$<CONFIG:Release>:-O1>)
+        # The command's tests cover libdeflate, so these cover zlib.
+        target_compile_options(test_${area} PRIVATE -USKIM_LIBDEFLATE)
     endif()
     skim_enable_warnings(test_${area})
     # Keeps Eigen's bounds checks in a Release build.

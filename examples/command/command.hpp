@@ -38,10 +38,15 @@ struct Command {
     std::function<void()> run;  ///< Owns what the options set.
 };
 
-/// The words that the command was called with.
-inline std::vector<std::string>& command_line() {
-    static std::vector<std::string> words;
-    return words;
+struct Call {
+    std::vector<std::string> words;
+    std::vector<std::string> inputs;  ///< The files that its options name for reading.
+};
+
+/// How the command was called.
+inline Call& call() {
+    static Call only;
+    return only;
 }
 
 /// The subcommands by their place in the help.

@@ -30,6 +30,10 @@ void Console::say(std::string_view text) {
     }
 }
 
+void Console::say_all(const std::vector<std::string>& notes) {
+    std::ranges::for_each(notes, [this](const std::string& note) { say(note); });
+}
+
 ProgressCallback Console::progress() {
     if (quiet_ || ::isatty(STDERR_FILENO) == 0) {
         return {};

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "skim/execution.hpp"
 
@@ -23,6 +24,7 @@ public:
     ~Console() { clear(); }
 
     void say(std::string_view text);
+    void say_all(const std::vector<std::string>& notes);
 
     /// Draws a bar during long work if standard error is a terminal. It must not outlive the console.
     [[nodiscard]] ProgressCallback progress();

@@ -3,10 +3,9 @@
 #include <memory>
 #include <nlohmann/json.hpp>
 
-#include "embedding.hpp"
 #include "input.hpp"
-#include "meta.hpp"
 #include "options.hpp"
+#include "preprocess.hpp"
 #include "report.hpp"
 #include "skim/io/lists.hpp"
 
@@ -25,25 +24,12 @@ struct EvaluateArguments {
     std::string label;
     std::string by;
     EvaluateOptions options;
-
-    [[nodiscard]] std::vector<std::string> files() const {
-        std::vector<std::string> paths = preprocess.files(input.files());
-        paths.insert(paths.end(), {sketch, meta.path, report.umap});
-        std::erase(paths, "");
-        return paths;
-    }
-
-    [[nodiscard]] std::vector<std::string> columns() const {
-        std::vector<std::string> names{label, by};
-        std::erase(names, "");
-        return names;
-    }
 };
 
 OptionGroup evaluate_options(EvaluateArguments& arguments) {
     return {
         "Evaluate",
-        {text("--sketch", "FILE", arguments.sketch, "The sketch: index,cell,weight, or a list of names"),
+        {input_file("--sketch", "FILE", arguments.sketch, "The sketch: index,cell,weight, or a list of names"),
          arguments.meta.option(), text("--label", "COLUMN", arguments.label, "Count the cell types in this column"),
          text("--by", "COLUMN", arguments.by, "Also count the groups, such as samples, in this one"),
          number("--robust-q", "Q", arguments.options.q, "Share of cells that the robust Hausdorff distance ignores"),
@@ -52,15 +38,10 @@ OptionGroup evaluate_options(EvaluateArguments& arguments) {
 }
 
 void check_evaluate(const EvaluateArguments& arguments) {
-    if (arguments.sketch.empty()) {
-        throw UsageError("give the sketch to evaluate with --sketch");
-    }
-    if (!arguments.meta.path.empty() && arguments.columns().empty()) {
-        throw UsageError("say which column of --meta to count, with --label or --by");
-    }
-    if (std::ranges::count(arguments.files(), "-") > 1) {
-        throw UsageError("only one file can come from standard input");
-    }
+    refuse_if(arguments.sketch.empty(), "give the sketch to evaluate with --sketch");
+    refuse_if(!arguments.meta.path.empty() && arguments.label.empty() && arguments.by.empty(),
+              "say which column of --meta to count, with --label or --by");
+    arguments.report.check();
     arguments.preprocess.check();
     check_usage([&] { arguments.options.check(); });
 }
@@ -116,32 +97,31 @@ std::string evaluation_text(const Evaluation& evaluation, std::span<const io::An
     return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
-void run(const EvaluateArguments& arguments) {
+void run_evaluate(const EvaluateArguments& arguments) {
     check_evaluate(arguments);
-    io::Outputs outputs(arguments.files());
-    io::Output* page = arguments.report.add_to(outputs);
-    io::Output& output = outputs.add(arguments.common.output);
+    Run run(arguments.common, arguments.input.files());
+    io::Output* page = run.add_text(arguments.report.path);
+    io::Output* output = run.add_text(arguments.common.output);
 
-    Console console(arguments.common.quiet);
-    const io::Dataset input = arguments.input.open(arguments.common.threads, console);
+    const io::Dataset input = arguments.input.open(run);
     const Selection picks = io::read_sketch(arguments.sketch, input);
-    const std::vector<io::Annotation> labels = arguments.meta.read(input, arguments.columns(), {picks.indices});
+    const std::vector<io::Annotation> labels =
+        arguments.meta.read(input, {arguments.label, arguments.by}, {picks.indices});
     const std::optional<Cells> umap = arguments.report.read_umap(input);
-    const Cells cells = arguments.preprocess.embedding(input, arguments.common.threads, console);
+    const Cells cells = arguments.preprocess.embedding(input, run);
 
     EvaluateOptions options = arguments.options;
     options.seed = arguments.common.seed;
-    options.threads = arguments.common.threads;
-    options.progress = console.progress();
+    options.threads = run.threads;
+    options.progress = run.console.progress();
     const Evaluation evaluation = evaluate(cells, picks, options);
-    console.clear();
+    run.console.clear();
 
     if (page != nullptr) {
         write_report(*page, {input, cells, labels, umap}, evaluation);
     }
-    const std::string json = evaluation_text(evaluation, labels, arguments);
-    output.open().write(std::as_bytes(std::span(json)));
-    outputs.commit();
+    output->write(evaluation_text(evaluation, labels, arguments));
+    run.outputs.commit();
 }
 
 Command evaluate_command() {
@@ -150,7 +130,7 @@ Command evaluate_command() {
             "Measure how well a sketch stands for all cells, beside a uniform one, and write JSON",
             {evaluate_options(*arguments), arguments->report.options(), arguments->common.options(),
              arguments->input.options(), arguments->preprocess.options()},
-            [arguments] { run(*arguments); }};
+            [arguments] { run_evaluate(*arguments); }};
 }
 
 const Subcommand evaluate_subcommand(5, evaluate_command);

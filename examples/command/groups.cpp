@@ -16,16 +16,14 @@ OptionGroup GroupArguments::options() {
                         "By the groups' sizes (the default), or the same for all"),
          number("--cap", "CELLS", budgets.cap, "The most from one group, 0 for no cap; with no size, take that many"),
          number("--minimum", "CELLS", budgets.minimum, "The fewest from one group"),
-         text("--include", "FILE", include, "A list of cells that are always picked"),
-         text("--exclude", "FILE", exclude, "A list of cells that are never picked")}};
+         input_file("--include", "FILE", include, "A list of cells that are always picked"),
+         input_file("--exclude", "FILE", exclude, "A list of cells that are never picked")}};
 }
 
 void GroupArguments::check() const {
     const GroupOptions usual;
-    if (by.empty() &&
-        (budgets.shares != usual.shares || budgets.cap != usual.cap || budgets.minimum != usual.minimum)) {
-        throw UsageError("--shares, --cap and --minimum need --by");
-    }
+    const bool changed = budgets.shares != usual.shares || budgets.cap != usual.cap || budgets.minimum != usual.minimum;
+    refuse_if(changed && by.empty(), "--shares, --cap and --minimum need --by");
     check_usage([&] { budgets.check(); });
 }
 

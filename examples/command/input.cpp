@@ -30,33 +30,39 @@ OptionGroup InputArguments::options() {
          flag("--no-names", layout.names, false, "The first column is data"),
          texts("--ignore-column", "COLUMN", layout.ignored_columns,
                "Leave out a column, by name or position from 1; may be repeated"),
-         flag("--all-columns", layout.all_columns, "Keep numeric columns that look like labels or row numbers"),
+         flag("--all-columns", layout.all_columns, "Keep numeric columns that look like labels, row numbers or cells"),
          flag("--genes-in-rows", layout.genes_in_rows, "The file has one column a cell")}};
 }
 
 std::vector<std::string> InputArguments::files() const {
+    check_usage([&] { open_options.check(); });
     return io::input_files(path, open_options);
 }
 
-io::Dataset InputArguments::open(int threads, Console& console) const {
-    check_usage([&] { open_options.check(); });
+io::Dataset InputArguments::open(Run& run) const {
     H5dont_atexit();  // After a failed write, such as to a full disk, HDF5 1.10 crashes in its own clean-up.
-    io::Dataset input = io::open(path, open_options, {threads, console.progress()});
-    console.say(message("read ", counted(input.rows(), "cell"), " and ",
-                        counted(input.cols(), input.counts ? "gene" : "column"), " from ", input.source()));
-    for (const std::string& note : input.notes) {
-        console.say(note);
-    }
+    io::Dataset input = io::open(path, open_options, run.working());
+    run.console.say(message("read ", counted(input.rows(), "cell"), " and ",
+                            counted(input.cols(), input.counts ? "gene" : "column"), " from ", input.source()));
+    run.console.say_all(input.notes);
     return input;
 }
 
-io::Dataset InputArguments::open_counts(int threads, Console& console) const {
-    if (!open_options.embedding.empty()) {
-        throw UsageError("this needs counts, so --embedding cannot be given");
+Option MetaArguments::option() {
+    return input_file("--meta", "TABLE", path,
+                      "Labels of cells, with a header and names first; by default an h5ad's obs");
+}
+
+std::vector<io::Annotation> MetaArguments::read(const io::Dataset& input, std::vector<std::string> columns,
+                                                const io::Required& required) const {
+    std::erase(columns, "");
+    if (!path.empty()) {
+        return io::read_annotations(path, input, columns, required);
     }
-    InputArguments arguments = *this;
-    arguments.open_options.counts = true;
-    return arguments.open(threads, console);
+    if (!columns.empty() && !input.read_obs) {
+        throw UsageError(message("the column '", columns[0], "' needs a table; give one with --meta"));
+    }
+    return io::read_annotations(input, columns);
 }
 
 }  // namespace skim::cli

@@ -3,9 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "command.hpp"
-#include "console.hpp"
-#include "skim/io/dataset.hpp"
+#include "run.hpp"
+#include "skim/io/cell_tables.hpp"
 
 namespace skim::cli {
 
@@ -17,13 +16,23 @@ struct InputArguments {
     [[nodiscard]] OptionGroup options();
 
     /// The files that `open()` reads, which no output may replace.
+    /// @throws UsageError if the options contradict each other.
     [[nodiscard]] std::vector<std::string> files() const;
 
     /// Opens the input, as an embedding or as counts, and says what it held.
-    [[nodiscard]] io::Dataset open(int threads, Console& console) const;
+    [[nodiscard]] io::Dataset open(Run& run) const;
+};
 
-    /// The same for a subcommand that needs counts, as if --counts were given.
-    [[nodiscard]] io::Dataset open_counts(int threads, Console& console) const;
+/// --meta, the table that labels cells. Without it, an h5ad's `obs` serves.
+struct MetaArguments {
+    std::string path;
+
+    [[nodiscard]] Option option();
+
+    /// Reads those of `columns` that are not empty as labels. Ask for all in one call, as the table may be a pipe.
+    /// @param required The cells that must have a row: `{.all = true}`, `{sketch.indices}` or none.
+    [[nodiscard]] std::vector<io::Annotation> read(const io::Dataset& input, std::vector<std::string> columns,
+                                                   const io::Required& required = {}) const;
 };
 
 }  // namespace skim::cli

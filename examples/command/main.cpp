@@ -13,6 +13,10 @@ namespace {
 
 enum ExitStatus { success = 0, failure = 1, wrong_call = 2 };
 
+void print_error(const std::string& text) {
+    print_line("error: " + text);
+}
+
 std::vector<Command> all_commands() {
     std::vector<Command> commands;
     for (const auto& [place, make] : subcommands()) {
@@ -76,24 +80,26 @@ const Command* parse(const std::vector<Command>& commands, int argc, char** argv
 
 ExitStatus run_command_line(int argc, char** argv) {
     try {
-        io::clean_up_on_signals();
-        command_line().assign(argv, argv + argc);
+        io::clean_up_on_signals([](const io::FileError& error) { print_error(error.what()); });
+        call().words.assign(argv, argv + argc);
         const std::vector<Command> commands = all_commands();
         if (const Command* command = parse(commands, argc, argv)) {
             command->run();
         }
-        return std::cout.flush() ? success : failure;
+        if (!std::cout.flush()) {
+            io::detail::throw_errno("standard output", "cannot write");
+        }
+        return success;
     } catch (const UsageError& error) {
-        print_line(std::string("error: ") + error.what() + " (see --help)");
+        print_error(std::string(error.what()) + " (see --help)");
         return wrong_call;
     } catch (const io::BrokenPipe&) {
         // The outputs are cleaned up by now, so end quietly, as other programs do in front of `head`.
-        (void)std::signal(SIGPIPE, SIG_DFL);
-        (void)std::raise(SIGPIPE);
+        io::detail::end_by_signal(SIGPIPE);
     } catch (const std::bad_alloc&) {
-        print_line("error: out of memory");
+        print_error("out of memory");
     } catch (const std::exception& error) {
-        print_line(std::string("error: ") + error.what());
+        print_error(error.what());
     }
     return failure;
 }

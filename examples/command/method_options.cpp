@@ -47,11 +47,9 @@ OptionGroup MethodArguments::options(SketchOptions& target) {
     return group;
 }
 
-void MethodArguments::say_unused(Method method, Console& console) const {
+void MethodArguments::check(Method method) const {
     for (const auto& [owner, name] : given_) {
-        if (owner != method) {
-            console.say(name + " tunes another method, and has no effect on this one");
-        }
+        refuse_if(owner != method, name + " tunes another method than the one in use; see --method");
     }
 }
 

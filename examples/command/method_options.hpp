@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "command.hpp"
-#include "console.hpp"
 #include "skim/options.hpp"
 
 namespace skim::cli {
@@ -16,8 +15,8 @@ public:
     /// They set `target`, which must outlive them.
     [[nodiscard]] OptionGroup options(SketchOptions& target);
 
-    /// Tells the user of each option that was given but belongs to another method.
-    void say_unused(Method method, Console& console) const;
+    /// @throws UsageError if an option of another method was given.
+    void check(Method method) const;
 
 private:
     std::vector<std::pair<Method, std::string>> given_;

@@ -1,6 +1,6 @@
 #pragma once
 
-// The kinds of option, and those that every subcommand has. Each refers to its target, which must outlive it.
+// The kinds of option. Each refers to its target, which must outlive it.
 
 #include <algorithm>
 #include <charconv>
@@ -17,6 +17,13 @@
 namespace skim::cli {
 
 using detail::message;
+
+/// Refuses the call for `reason` if it is `wrong`.
+inline void refuse_if(bool wrong, const std::string& reason) {
+    if (wrong) {
+        throw UsageError(reason);
+    }
+}
 
 /// Reads a number in base ten. CLI11 would take 010 as octal, and -1 as a large unsigned number.
 template <typename Number>
@@ -54,18 +61,31 @@ template <typename Number>
 /// Text that may not be empty, so that an unset shell variable does not pass for an option left out.
 [[nodiscard]] inline Option text(std::string names, std::string value_name, std::string& target, std::string help) {
     return {std::move(names), std::move(value_name), std::move(help), [&target](const std::string& value) {
-                if (value.empty()) {
-                    throw UsageError("the value is empty");
-                }
+                refuse_if(value.empty(), "the value is empty");
                 target = value;
             }};
+}
+
+/// A file that is read, and so one that no output may replace.
+[[nodiscard]] inline Option input_file(std::string names, std::string value_name, std::string& target,
+                                       std::string help) {
+    Option option = text(std::move(names), std::move(value_name), target, std::move(help));
+    option.set = [set = option.set](const std::string& path) {
+        set(path);
+        call().inputs.push_back(path);
+    };
+    return option;
 }
 
 /// Text that may be given several times.
 [[nodiscard]] inline Option texts(std::string names, std::string value_name, std::vector<std::string>& target,
                                   std::string help) {
     return {std::move(names), std::move(value_name), std::move(help),
-            [&target](const std::string& value) { target.push_back(value); }, true};
+            [&target](const std::string& value) {
+                refuse_if(value.empty(), "the value is empty");
+                target.push_back(value);
+            },
+            true};
 }
 
 [[nodiscard]] inline Option flag(std::string names, bool& target, std::string help) {
@@ -75,9 +95,7 @@ template <typename Number>
 /// One of a pair of flags, such as --header and --no-header.
 [[nodiscard]] inline Option flag(std::string names, std::optional<bool>& target, bool value, std::string help) {
     return {std::move(names), "", std::move(help), [&target, value](const std::string& /*value*/) {
-                if (target == !value) {
-                    throw UsageError("its opposite was also given");
-                }
+                refuse_if(target == !value, "its opposite was also given");
                 target = value;
             }};
 }
@@ -103,16 +121,13 @@ template <typename Value, typename Target>
 }
 
 /// Runs the library's own checks of options before any input is read, and makes a failure a wrong call.
-void check_usage(const std::function<void()>& check);
-
-/// What every subcommand takes.
-struct CommonArguments {
-    std::string output = "-";
-    std::uint64_t seed = 0;
-    int threads = 0;
-    bool quiet = false;
-
-    [[nodiscard]] OptionGroup options();
-};
+template <typename Check>
+auto check_usage(const Check& check) {
+    try {
+        return check();
+    } catch (const std::invalid_argument& error) {
+        throw UsageError(error.what());
+    }
+}
 
 }  // namespace skim::cli

@@ -2,10 +2,10 @@
 
 #include <memory>
 
-#include "embedding.hpp"
 #include "input.hpp"
 #include "options.hpp"
-#include "skim/io/pca_csv.hpp"
+#include "preprocess.hpp"
+#include "skim/io/result_tables.hpp"
 
 namespace skim::cli {
 namespace {
@@ -17,21 +17,21 @@ struct PcaArguments {
     std::string loadings;
 };
 
-void run_pca(const PcaArguments& arguments) {
+void run_pca(PcaArguments& arguments) {
     arguments.preprocess.check();
-    io::Outputs outputs(arguments.preprocess.files(arguments.input.files()));
-    io::Output& output = outputs.add(arguments.common.output);
-    io::Output* loadings = arguments.loadings.empty() ? nullptr : &outputs.add(arguments.loadings);
+    refuse_if(!arguments.input.open_options.embedding.empty(), "this needs counts, so --embedding cannot be given");
+    arguments.input.open_options.counts = true;
+    Run run(arguments.common, arguments.input.files());
+    io::Output* output = run.add_text(arguments.common.output);
+    io::Output* loadings = run.add_text(arguments.loadings);
 
-    Console console(arguments.common.quiet);
-    const io::Dataset input = arguments.input.open_counts(arguments.common.threads, console);
-    const PcaResult result = arguments.preprocess.pca(input, arguments.common.threads, console);
-    console.clear();
+    const io::Dataset input = arguments.input.open(run);
+    const PcaResult result = arguments.preprocess.pca(input, run);
     if (loadings != nullptr) {
-        io::write_loadings(*loadings, result.model, input.gene_ids);
+        io::write_loadings(*loadings, result.model, input.gene_ids, run.writing());
     }
-    io::write_pcs(output, result.embedding, input.cell_names);
-    outputs.commit();
+    io::write_pcs(*output, result.embedding, input.cell_names, run.writing());
+    run.outputs.commit();
 }
 
 Command pca_command() {

@@ -15,7 +15,7 @@ namespace {
 std::string quoted_command_line() {
     constexpr std::string_view plain = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-+=.,:/@%";
     std::string line;
-    for (const std::string& word : command_line()) {
+    for (const std::string& word : call().words) {
         const std::string quote = word.empty() || word.find_first_not_of(plain) != std::string::npos ? "'" : "";
         line += line.empty() ? quote : " " + quote;
         for (const char letter : word) {
@@ -49,32 +49,30 @@ void write_page(io::Output& output, const ReportSubject& subject, const Evaluati
     options.map = subject.umap;
     options.x_name = axis_name(subject, 0);
     options.y_name = axis_name(subject, 1);
-    const std::string page = report(subject.cells, evaluation, options);
-    output.open().write(std::as_bytes(std::span(page)));
+    output.write(report(subject.cells, evaluation, options));
 }
 
 }  // namespace
 
 OptionGroup ReportArguments::options() {
-    return {"Report",
-            {text("--report", "FILE.html", path, "Also write a web page that shows what the sketch kept"),
-             text("--umap", "TABLE", umap, "Draw its map from these two columns for every cell, or this obsm key")}};
+    return {
+        "Report",
+        {text("--report", "FILE.html", path, "Also write a web page that shows what the sketch kept"),
+         input_file("--umap", "TABLE", umap, "Draw its map from these two columns for every cell, or this obsm key")}};
 }
 
-io::Output* ReportArguments::add_to(io::Outputs& outputs) const {
-    if (path.empty() && !umap.empty()) {
-        throw UsageError("--umap only draws the map of a report; give --report too");
-    }
-    return path.empty() ? nullptr : &outputs.add(path);
+void ReportArguments::check() const {
+    refuse_if(path.empty() && !umap.empty(), "--umap only draws the map of a report; give --report too");
 }
 
 std::optional<Cells> ReportArguments::read_umap(const io::Dataset& input) const {
     if (umap.empty()) {
         return std::nullopt;
     }
-    const bool is_key = input.h5ad && umap != "-" && !std::filesystem::exists(umap);
-    Cells map = is_key ? io::open(input.file, {.embedding = umap}).embedding.value()
-                       : Cells::owning(io::read_cell_values(umap, input, all_rows(input.rows())).values);
+    if (!input.h5ad || umap == "-" || std::filesystem::exists(umap)) {
+        return Cells::owning(io::read_umap(umap, input, all_rows(input.rows())).values);
+    }
+    Cells map = io::open_beside(input, {.embedding = umap}).embedding.value();
     if (map.cols() < 2 || map.cols() > 3) {
         throw io::FileError(umap, "a UMAP has 2 or 3 columns of numbers, but this has ", map.cols());
     }

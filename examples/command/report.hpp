@@ -32,9 +32,8 @@ struct ReportArguments {
 
     [[nodiscard]] OptionGroup options();
 
-    /// Checks the two options, and adds the page to `outputs`, which must have been told that `umap` is an input.
-    /// @return Null without --report.
-    [[nodiscard]] io::Output* add_to(io::Outputs& outputs) const;
+    /// @throws UsageError for --umap alone.
+    void check() const;
 
     /// The user's UMAP, if there is one. Read it before the long work.
     [[nodiscard]] std::optional<Cells> read_umap(const io::Dataset& input) const;

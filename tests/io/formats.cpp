@@ -96,10 +96,10 @@ TEST_CASE("real files give the shape, non-zeros and sum that scanpy reads") {
 
 TEST_CASE("Matrix Market entries in any order, with repeats, add up to the matrix") {
     const skim::test::Folder folder;
-    // Few cells fill whole pages of a band, and many share bands. The ordered start spans several chunks of text.
-    const auto [rows, ordered] = GENERATE(table<Index, Index>({{9, 0}, {3000, 0}, {3000, 50000}, {3000, 60000}}));
+    // The ordered start spans several chunks of text, and the most entries fill several runs and bands.
+    const auto [rows, ordered, entries] = GENERATE(
+        table<Index, Index, Index>({{9, 0, 60000}, {3000, 50000, 60000}, {3000, 60000, 60000}, {3000, 9000, 1200000}}));
     constexpr Index cols = 40;
-    constexpr Index entries = 60000;
     skim::RowMatrix<double> expected = skim::RowMatrix<double>::Zero(rows + 2, cols + 1);
     std::string text = skim::detail::message("%%MatrixMarket matrix coordinate integer general\n", rows + 2, ' ',
                                              cols + 1, ' ', entries, '\n');

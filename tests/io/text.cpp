@@ -80,13 +80,6 @@ TEST_CASE("a text matrix holds exactly what strtod reads, in memory, on disk and
     }
 }
 
-TEST_CASE("a store of floats can keep everything on disk") {
-    skim::io::RowStore<float> store(2, 0);
-    store.append(std::array{1.F, 2.F, 3.F, 4.F});
-    const skim::Cells cells = std::move(store).into_cells();
-    CHECK(mismatches(cells, skim::RowMatrix<double>{{1, 2}, {3, 4}}) == 0);
-}
-
 TEST_CASE("reading can be cancelled") {
     const skim::test::Folder folder;
     const skim::Execution cancel{.progress = [](const skim::Progress&) { return false; }};

@@ -64,7 +64,7 @@ namespace detail {
 [[nodiscard]] inline std::vector<Annotation> read_annotations(const std::string& path, const Dataset& input,
                                                               const std::vector<std::string>& columns,
                                                               const Required& required = {}) {
-    const TextTable table = detail::read_strings(path, {}, detail::Content::strings, [&](std::string_view heading) {
+    const TextTable table = detail::read_strings(path, detail::Content::strings, [&](std::string_view heading) {
         return detail::is_cell_heading(heading) || std::any_of(columns.begin(), columns.end(), [&](const auto& column) {
                    return detail::folded(column) == detail::folded(heading);
                });
@@ -128,6 +128,16 @@ namespace detail {
         }
     }
     return result;
+}
+
+/// Reads the rows for `cells` from a table of two or three coordinates.
+[[nodiscard]] inline CellValues read_umap(const std::string& path, const Dataset& input, std::span<const Index> cells) {
+    CellValues table = read_cell_values(path, input, cells);
+    if (table.values.cols() != 2 && table.values.cols() != 3) {
+        throw FileError(input_name(path), "a UMAP has 2 or 3 columns beside the names, but this has ",
+                        table.values.cols(), ": ", detail::listing(table.columns));
+    }
+    return table;
 }
 
 }  // namespace skim::io

@@ -29,6 +29,9 @@ namespace detail {
 
 using skim::detail::message;
 
+/// The file that this thread is reading through a library that damage can crash, or null.
+inline thread_local const char* suspect_file = nullptr;
+
 /// Throws for a system call that has just failed.
 [[noreturn]] inline void throw_errno(std::string_view file, std::string_view action) {
     const int code = errno;

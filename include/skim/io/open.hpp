@@ -40,17 +40,30 @@ inline void check_options(const OpenOptions& options, Format format, std::string
            format == Format::text, "an option on separators, headers or columns", "text");
 }
 
+/// Whether a matrix is too wide, too sparse and too whole to be an embedding.
+[[nodiscard]] inline bool looks_like_counts(const Counts& counts) {
+    constexpr Index widest_embedding = 200;
+    if (counts.cols() <= widest_embedding) {
+        return false;
+    }
+    SparseBuffer buffer;
+    const SparseBlock top = counts.read(0, std::min<Index>(counts.rows(), 8), buffer);
+    return std::ssize(top.values) < top.rows() * counts.cols() &&
+           std::ranges::any_of(top.values, [](float value) { return value > 1; }) &&
+           are_all(top.values, ValueKind::counts) && kind_of(counts) == ValueKind::counts;
+}
+
 /// A file with one matrix, stored densely, is an embedding unless the user says otherwise.
 inline void set_dense(Dataset& dataset, const Cells& cells, const OpenOptions& options) {
-    constexpr Index widest_embedding = 200;
     const Counts counts = sparse_view(cells, dataset.file);
     if (options.wants_counts()) {
         set_counts(dataset, counts, kind_of(counts), options.normalised);
-        return;
-    }
-    dataset.embedding = cells;
-    if (options.embedding.empty() && cells.cols() > widest_embedding && kind_of(counts) == ValueKind::counts) {
-        dataset.notes.emplace_back("the values look like counts but are used as an embedding; see --counts");
+    } else if (options.embedding.empty() && looks_like_counts(counts)) {
+        throw FileError(dataset.file, "its ", cells.cols(),
+                        " columns of whole numbers look like counts; give --counts, ",
+                        "or --embedding X to use them as they are");
+    } else {
+        dataset.embedding = cells;
     }
 }
 
@@ -64,6 +77,7 @@ inline void set_sparse(Dataset& dataset, const Counts& counts, const OpenOptions
 }
 
 [[nodiscard]] inline Dataset read_hdf5(const H5Node& root, const OpenOptions& options, const Execution& execution) {
+    const H5Scope scope(root.file->name);
     Dataset dataset{.file = root.file->name};
     if (root.find("obs")) {
         check_options(options, Format::h5ad, dataset.file);
@@ -79,11 +93,6 @@ inline void set_sparse(Dataset& dataset, const Counts& counts, const OpenOptions
     check_options(options, Format::tenx_h5, dataset.file);
     set_sparse(dataset, read_tenx_h5(root, options, dataset), options);
     return dataset;
-}
-
-[[nodiscard]] inline bool is_folder(const std::string& path) {
-    std::error_code error;
-    return path != "-" && std::filesystem::is_directory(path, error);
 }
 
 }  // namespace detail
@@ -124,6 +133,15 @@ inline void set_sparse(Dataset& dataset, const Counts& counts, const OpenOptions
         set_dense(dataset, matrix.cells, options);
     }
     return dataset;
+}
+
+/// Reads another matrix of the h5ad that `input` came from, which may have been a pipe.
+[[nodiscard]] inline Dataset open_beside(const Dataset& input, const OpenOptions& options,
+                                         const Execution& execution = {}) {
+    if (!input.h5ad) {
+        throw FileError(input.file, "only an h5ad holds more than one matrix");
+    }
+    return detail::read_hdf5(detail::H5Node(input.h5ad), options, execution);
 }
 
 /// The files that `open()` would read, so that no output replaces them.

@@ -9,7 +9,8 @@
 #include <utility>
 #include <vector>
 
-#include "skim/io/detail/descriptor.hpp"
+#include "skim/io/detail/in_order.hpp"
+#include "skim/io/detail/paths.hpp"
 #include "skim/io/detail/staging.hpp"
 #include "skim/io/input_stream.hpp"
 
@@ -42,7 +43,7 @@ using FileStatus = std::optional<struct stat>;
 /// One output of a run. `Outputs::add()` makes it.
 class Output {
 public:
-    Output(const std::string& path, OutputKind kind) : name_(path == "-" ? "standard output" : path) {
+    Output(const std::string& path, OutputKind kind) : path_(path), name_(path == "-" ? "standard output" : path) {
         if (path == "-") {
             descriptor_ = STDOUT_FILENO;
         } else {
@@ -62,7 +63,10 @@ public:
         }
     }
 
-    /// What messages call it: the path as it was given.
+    /// As it was given.
+    [[nodiscard]] const std::string& path() const { return path_; }
+
+    /// What messages call it.
     [[nodiscard]] const std::string& name() const { return name_; }
 
     /// Where to create the file or folder, for the kinds `file` and `folder`. `Outputs::commit()` moves it into place.
@@ -73,15 +77,16 @@ public:
         return staging_->path() / "new";
     }
 
-    /// Opens an output of the kind `stream`.
-    [[nodiscard]] detail::Descriptor open() {
-        if (descriptor_ >= 0) {
-            return {::dup(descriptor_), name_, "cannot write"};
-        }
+    /// Writes all of an output of the kind `stream`, compressed if its name ends in .gz.
+    void write(const detail::Contents& contents, const Execution& execution = {}) {
+        const int flags = O_WRONLY | O_CLOEXEC | (direct_ ? 0 : O_CREAT | O_TRUNC);
         const std::filesystem::path path = direct_ ? target_ : staged_path();
-        return {::open(path.c_str(), O_WRONLY | O_CLOEXEC | (direct_ ? 0 : O_CREAT | O_TRUNC), 0666), name_,
-                "cannot write"};
+        const detail::Descriptor file(descriptor_ >= 0 ? ::dup(descriptor_) : ::open(path.c_str(), flags, 0666), name_,
+                                      "cannot write");
+        detail::write_contents(file, detail::is_gzip_name(path_), contents, execution);
     }
+
+    void write(std::string_view text) { write({text}, {.threads = 1}); }
 
 private:
     friend class Outputs;
@@ -129,12 +134,18 @@ private:
     /// Puts the data on disk, where a full one may only now show, with the permissions of the file that it replaces.
     void prepare() {
         const std::filesystem::path path = staged_path();
-        const detail::Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC), name_, "was not written");
-        if (existing_) {
-            ::fchmod(file.number(), existing_->st_mode & 0777U);
+        const auto sync = [&](const std::filesystem::path& written) {
+            const detail::Descriptor file(::open(written.c_str(), O_RDONLY | O_CLOEXEC), name_, "was not written");
+            if (::fsync(file.number()) != 0 && errno != EINVAL) {
+                detail::throw_errno(name_, "cannot write");
+            }
+        };
+        for (const std::string& name : detail::names_in(path)) {
+            sync(path / name);
         }
-        if (::fsync(file.number()) != 0 && errno != EINVAL) {
-            detail::throw_errno(name_, "cannot write");
+        sync(path);
+        if (existing_) {
+            ::chmod(path.c_str(), existing_->st_mode & 0777U);
         }
     }
 
@@ -157,6 +168,7 @@ private:
         }
     }
 
+    std::string path_;
     std::string name_;
     std::filesystem::path target_;
     int descriptor_ = -1;

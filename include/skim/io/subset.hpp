@@ -18,7 +18,7 @@ enum class SubsetFormat { h5ad, tenx_folder, npy, table };
 /// @throws std::invalid_argument for another ending.
 [[nodiscard]] inline SubsetFormat subset_format(const std::string& path) {
     const std::string ending = detail::folded(std::filesystem::path(path).extension().string());
-    if (path == "-" || path == "standard output" || path.starts_with("/dev/std") || path.starts_with("/dev/fd/") ||
+    if (path == "-" || path.starts_with("/dev/std") || path.starts_with("/dev/fd/") ||
         detail::stem_of(path, {"csv", "tsv"})) {
         return SubsetFormat::table;
     }
@@ -45,7 +45,7 @@ enum class SubsetFormat { h5ad, tenx_folder, npy, table };
         throw FileError(input.file, "a 10x folder holds counts, but this was read as an embedding; ",
                         "give --counts, or write .h5ad, .npy or .csv");
     }
-    return detail::H5adReader(detail::H5Node(input.h5ad), {.counts = true}, execution).read();
+    return open_beside(input, {.counts = true}, execution);
 }
 
 /// Streams the cells of `sketch` to `output`, in the format that its name says. An h5ad from an h5ad has all that the
@@ -57,7 +57,7 @@ inline std::vector<std::string> write_subset(Output& output, const Dataset& inpu
     if (sketch.indices.empty() || sketch.weights.size() != sketch.indices.size()) {
         throw std::invalid_argument("a subset needs at least one cell, and a weight for each");
     }
-    const SubsetFormat format = subset_format(output.name());
+    const SubsetFormat format = subset_format(output.path());
     if (format == SubsetFormat::tenx_folder && !input.counts) {
         return write_subset(output, counts_beside(input, execution), sketch, execution);
     }
@@ -67,13 +67,13 @@ inline std::vector<std::string> write_subset(Output& output, const Dataset& inpu
             left_out = write_h5ad_subset(output, input, sketch, execution);
             break;
         case SubsetFormat::tenx_folder:
-            write_tenx_subset(output, input, sketch, execution);
+            write_tenx_subset(output, input, sketch.indices, execution);
             break;
         case SubsetFormat::npy:
-            write_npy_subset(output, input, sketch, execution);
+            write_npy_subset(output, input, sketch.indices, execution);
             break;
         case SubsetFormat::table:
-            write_csv_subset(output, input, sketch, execution);
+            write_csv_subset(output, input, sketch.indices, execution);
             break;
     }
     std::vector<std::string> notes;

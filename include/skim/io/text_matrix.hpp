@@ -9,29 +9,41 @@
 #include "skim/execution.hpp"
 #include "skim/io/detail/matrix_parser.hpp"
 #include "skim/io/detail/parse_rounds.hpp"
+#include "skim/io/detail/row_store.hpp"
 #include "skim/io/detail/stray_columns.hpp"
-#include "skim/io/named_matrix.hpp"
-#include "skim/io/row_store.hpp"
 #include "skim/io/text_options.hpp"
 
 namespace skim::io {
+
+/// A matrix from a file, with one row a cell.
+struct NamedMatrix {
+    Cells cells;                          ///< Owns its values.
+    Names cell_names = {};                ///< Empty if the file has none.
+    Names column_names = {};              ///< Empty if the file has none.
+    std::vector<std::string> notes = {};  ///< What the user should be told of how the file was read.
+};
 
 namespace detail {
 
 [[nodiscard]] inline NamedMatrix read_text_matrix(TextSource& source, const TextOptions& options,
                                                   const Execution& execution) {
     const MatrixLayout layout = find_matrix(source, options);
-    RowStore<double> store(static_cast<Index>(layout.values.size()), options.memory_limit);
+    const auto store = std::make_shared<Scratch>(options.memory_limit);
+    const Index cols = std::ssize(layout.values);
+    Index rows = 0;
     Names row_names;
     const auto keep = [&](const MatrixParser& part) {
-        store.append(part.values());
+        store->append(std::as_bytes(part.values()));
+        rows += std::ssize(part.values()) / cols;
         row_names.append(part.names());
     };
     parse_rounds(source, layout.shape.separator, MatrixParser(layout, source.name()), keep, execution);
 
-    NamedMatrix matrix{std::move(store).into_cells(), std::move(row_names)};
+    check_shape(options.genes_in_rows ? cols : rows, options.genes_in_rows ? rows : cols, source.name());
+    NamedMatrix matrix{stored_rows(store, rows, cols), std::move(row_names)};
     refuse_total_row(matrix.cell_names, source.name());
     if (!options.all_columns) {
+        refuse_cells_in_columns(layout, matrix.cell_names, options, source.name());
         refuse_stray_columns(matrix.cells, layout, options, source.name());
     }
     if (!layout.header.fields.empty()) {

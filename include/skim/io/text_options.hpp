@@ -4,9 +4,10 @@
 #include <string>
 #include <vector>
 
-#include "skim/io/row_store.hpp"
-
 namespace skim::io {
+
+/// The bytes of converted or unpacked values that a reader keeps in memory, unless told otherwise.
+inline constexpr std::size_t default_memory_limit = std::size_t{256} << 20U;
 
 /// How a text matrix is laid out. What is left unset is worked out from the file. Errors name these fields as the
 /// command spells them, which is given in brackets.
@@ -21,7 +22,7 @@ struct TextOptions {
     std::optional<bool> names = {};
     /// Columns to leave out, each by its name or its position from 1 (--ignore-column).
     std::vector<std::string> ignored_columns = {};
-    /// Take every column of numbers as data, even one that looks like labels or row numbers (--all-columns).
+    /// Take every column of numbers as data, even one that looks like labels, row numbers or a cell (--all-columns).
     bool all_columns = false;
     /// The file has one column a cell (--genes-in-rows).
     bool genes_in_rows = false;

@@ -63,10 +63,10 @@ struct TextTable {
 namespace detail {
 
 /// Columns after the first whose heading is not `wanted` are left empty, which spares their memory.
-[[nodiscard]] inline TextTable read_strings(const std::string& path, std::optional<char> separator, Content content,
+[[nodiscard]] inline TextTable read_strings(const std::string& path, Content content,
                                             const std::function<bool(std::string_view heading)>& wanted = {}) {
     TextSource source(path);
-    TableShape shape = find_table(source, separator, content);
+    TableShape shape = find_table(source, {}, content);
     Record header;
     const std::vector<std::string>& top = shape.rows[0].fields;
     if (content == Content::strings || is_list_heading(shape.rows[0][shape.first]) ||
@@ -83,32 +83,26 @@ namespace detail {
             kept.push_back(column);
         }
     }
-    Record record;
-    for (TextChunk chunk; source.next(chunk, shape.separator);) {
-        for (RecordCursor cursor{chunk.text, shape.separator, chunk.line}; !cursor.text.empty();) {
-            cursor.read(record);
-            if (record.filled() > 0 || record.unclosed) {
-                shape.check(record, table.file);
-                for (const std::size_t column : kept) {
-                    table.columns[column - shape.first].push_back(record[column]);
-                }
-            }
+    source.each_record(shape.separator, [&](const Record& record) {
+        shape.check(record, table.file);
+        for (const std::size_t column : kept) {
+            table.columns[column - shape.first].push_back(record[column]);
         }
-    }
+    });
     return table;
 }
 
 }  // namespace detail
 
 /// Reads a table with a header, by the same rules of separators, quotes and titles as `read_text_matrix()`.
-[[nodiscard]] inline TextTable read_text_table(const std::string& path, std::optional<char> separator = {}) {
-    return detail::read_strings(path, separator, detail::Content::strings);
+[[nodiscard]] inline TextTable read_text_table(const std::string& path) {
+    return detail::read_strings(path, detail::Content::strings);
 }
 
 /// Reads a list of names, one a line, which may hold spaces and may have further columns beside them.
 /// The first line is a header only if it starts with a usual heading, such as "cell", "gene", "index" or nothing.
-[[nodiscard]] inline TextTable read_text_list(const std::string& path, std::optional<char> separator = {}) {
-    return detail::read_strings(path, separator, detail::Content::list);
+[[nodiscard]] inline TextTable read_text_list(const std::string& path) {
+    return detail::read_strings(path, detail::Content::list);
 }
 
 }  // namespace skim::io

@@ -20,18 +20,28 @@ struct Entry {
 
 /// Turns entries that arrive once, in any order, into `Counts`, in bounded memory.
 ///
-/// While cells ascend, entries go straight to their final place. After that they are dealt into bands of cells, and
-/// each band is sorted by itself at the end.
+/// While cells ascend, entries go straight to their final place. After that each run of them is dealt into bands of
+/// cells, and at the end each band is gathered from all runs and sorted by itself.
 class CountsBuilder {
 public:
-    CountsBuilder(Index rows, Index cols, std::size_t memory_limit, std::string source)
+    static constexpr Index run_entries = 1 << 20;
+
+    /// Entries that have been dealt.
+    struct Run {
+        std::size_t start = 0;             ///< In `spilled_`, counting entries.
+        std::vector<std::uint32_t> bands;  ///< Where each band starts within the run, and where the last ends.
+    };
+
+    /// @param entries About how many there will be.
+    CountsBuilder(Index rows, Index cols, Index entries, std::size_t memory_limit, std::string source)
         : rows_(rows),
           cols_(cols),
           source_(std::move(source)),
           store_(std::make_shared<Store>(memory_limit / 2)),
-          band_bits_(std::bit_width(static_cast<std::size_t>(rows - 1) / most_bands)),
-          bands_(static_cast<std::size_t>((rows - 1) >> band_bits_) + 1),
-          spilled_(memory_limit / 4) {}
+          band_bits_(std::bit_width(
+              static_cast<std::size_t>((rows - 1) / std::clamp<Index>(entries / band_entries, 1, most_bands)))),
+          bands_(((rows - 1) >> band_bits_) + 1),
+          spilled_(memory_limit / 2) {}
 
     /// Adds entries, which must lie within the matrix.
     void add(std::span<const Entry> entries) {
@@ -39,16 +49,36 @@ public:
             return;
         }
         if (std::exchange(in_order_, false)) {
-            deal_stored();
+            take_back_stored();
         }
-        for (const Entry& entry : entries) {
-            deal(entry);
-        }
+        pending_.insert(pending_.end(), entries.begin(), entries.end());
+        deal_pending(run_entries);
+    }
+
+    /// Adds what `deal` returned. Not to be mixed with the other `add`.
+    void add(Run run) {
+        in_order_ = false;
+        runs_.push_back(std::move(run));
+    }
+
+    /// Stores the entries on which `each(visit)` calls `visit`. Several threads may call it at once.
+    template <typename Each>
+    [[nodiscard]] Run deal(const Each& each, std::vector<Entry>& buffer) {
+        const Index bits = band_bits_;
+        std::vector<std::uint32_t> places(static_cast<std::size_t>(bands_ + 1));
+        each([&](const Entry& entry) { ++places[entry.cell >> bits]; });
+        std::exclusive_scan(places.begin(), places.end(), places.begin(), 0U);
+        Run run{0, places};
+        buffer.resize(places.back());
+        each([&](const Entry& entry) { buffer[places[entry.cell >> bits]++] = entry; });
+        run.start = spilled_.append(std::as_bytes(std::span(buffer))) / sizeof(Entry);
+        return run;
     }
 
     [[nodiscard]] Counts finish(const Execution& execution) && {
         store_->offsets.resize(static_cast<std::size_t>(rows_ + 1), stored_);
         if (!in_order_) {
+            deal_pending(1);
             sort_bands(execution);
         }
         return {rows_, cols_,
@@ -60,8 +90,8 @@ public:
     }
 
 private:
-    static constexpr std::size_t most_bands = 1024;
-    static constexpr std::size_t page_entries = 2048;
+    static constexpr Index band_entries = 1 << 17;
+    static constexpr Index most_bands = 1024;
 
     struct Store {
         explicit Store(std::size_t memory_limit) : genes(memory_limit), values(memory_limit) {}
@@ -84,17 +114,14 @@ private:
         Scratch values;
     };
 
-    struct Band {
-        std::vector<std::size_t> pages;  ///< Where its full pages are in `spilled_`.
-        std::vector<Entry> rest;
-    };
-
-    /// Returns false, and adds nothing, if the cells do not go on ascending.
+    /// Returns false, and adds nothing, if the cells do not go on ascending. So too if they leap far ahead, as each
+    /// costs memory and the file may yet prove too short for its claim.
     bool append(std::span<const Entry> entries) {
+        constexpr Index longest_leap = 8'000'000;
         std::vector<Index>& offsets = store_->offsets;
-        const auto by_cell = [](const Entry& one, const Entry& other) { return one.cell < other.cell; };
-        if (!std::is_sorted(entries.begin(), entries.end(), by_cell) ||
-            (!entries.empty() && entries[0].cell + 1 < std::ssize(offsets))) {
+        if (!std::ranges::is_sorted(entries, {}, &Entry::cell) ||
+            (!entries.empty() &&
+             (entries[0].cell + 1 < std::ssize(offsets) || entries.back().cell > stored_ + longest_leap))) {
             return false;
         }
         buffer_.genes.resize(entries.size());
@@ -111,48 +138,44 @@ private:
         return true;
     }
 
-    void deal(const Entry& entry) {
-        Band& band = bands_[entry.cell >> band_bits_];
-        band.rest.push_back(entry);
-        if (band.rest.size() == page_entries) {
-            band.pages.push_back(pages_++ * page_entries);
-            spilled_.write_at(band.pages.back() * sizeof(Entry), std::as_bytes(std::span(band.rest)));
-            band.rest.clear();
+    void deal_pending(Index fewest) {
+        if (std::ssize(pending_) >= fewest) {
+            runs_.push_back(deal([&](const auto& visit) { std::ranges::for_each(pending_, visit); }, dealt_));
+            pending_.clear();
         }
     }
 
-    void deal_stored() {
+    void take_back_stored() {
         const auto cells = static_cast<std::int32_t>(store_->offsets.size());
         store_->offsets.push_back(stored_);
         for (std::int32_t cell = 0; cell < cells; ++cell) {
             store_->read(cell, 1, buffer_);
             for (std::size_t at = 0; at < buffer_.genes.size(); ++at) {
-                deal({cell, buffer_.genes[at], buffer_.values[at]});
+                pending_.push_back({cell, buffer_.genes[at], buffer_.values[at]});
             }
+            deal_pending(run_entries);
         }
     }
 
     void sort_bands(const Execution& execution) {
-        std::vector<Index> starts(1, 0);
-        for (const Band& band : bands_) {
-            starts.push_back(starts.back() + static_cast<Index>(band.pages.size() * page_entries + band.rest.size()));
+        std::vector<Index> starts(static_cast<std::size_t>(bands_ + 1));
+        for (const Run& run : runs_) {
+            std::ranges::transform(starts, run.bands, starts.begin(), std::plus());
         }
         store_->offsets.back() = starts.back();
-        struct Memory {
-            std::vector<Entry> entries;
-            SparseBuffer sorted;
-        };
-        skim::detail::PerThread<Memory> memory(execution);
-        skim::detail::parallel_for(std::ssize(bands_), 1, execution, "sorting by cell", [&](const auto& chunk) {
+        skim::detail::PerThread<std::pair<std::vector<Entry>, SparseBuffer>> memory(execution);
+        skim::detail::parallel_for(bands_, 1, execution, "sorting by cell", [&](const auto& chunk) {
+            const Index band = chunk.first;
             auto& [entries, sorted] = memory.of(chunk);
-            const Band& band = bands_[chunk.first];
-            entries.resize(band.pages.size() * page_entries);
-            for (std::size_t page = 0; page < band.pages.size(); ++page) {
-                spilled_.read_at(band.pages[page] * sizeof(Entry),
-                                 std::as_writable_bytes(std::span(entries).subspan(page * page_entries, page_entries)));
+            entries.resize(static_cast<std::size_t>(starts[band + 1] - starts[band]));
+            std::span<Entry> rest = entries;
+            for (const Run& run : runs_) {
+                const std::size_t count = run.bands[band + 1] - run.bands[band];
+                spilled_.read_at((run.start + run.bands[band]) * sizeof(Entry),
+                                 std::as_writable_bytes(rest.first(count)));
+                rest = rest.subspan(count);
             }
-            entries.insert(entries.end(), band.rest.begin(), band.rest.end());
-            sort_band(chunk.first << band_bits_, starts[chunk.first], entries, sorted);
+            sort_band(band << band_bits_, starts[band], entries, sorted);
         });
     }
 
@@ -186,51 +209,48 @@ private:
     SparseBuffer buffer_;
     bool in_order_ = true;
     Index band_bits_;
-    std::vector<Band> bands_;
+    Index bands_;
+    std::vector<Entry> pending_;
+    std::vector<Entry> dealt_;
+    std::vector<Run> runs_;
     Scratch spilled_;
-    std::size_t pages_ = 0;
 };
 
-/// Lists the entries of a block whose rows are the genes from `first`.
-inline void list_by_gene(const SparseBlock& block, Index first, std::vector<Entry>& entries) {
-    entries.resize(block.genes.size());
-    for (Index row = 0; row < block.rows(); ++row) {
-        for (Index at = block.offsets[row]; at < block.offsets[row + 1]; ++at) {
-            entries[at] = {block.genes[at], static_cast<std::int32_t>(first + row), block.values[at]};
-        }
-    }
-}
-
-/// A matrix that is compressed by gene, turned round. One batch of genes is stored while the next is read.
+/// A matrix that is compressed by gene, turned round.
 [[nodiscard]] inline Counts by_cell(const CompressedArrays& arrays, Index cells, std::size_t memory_limit,
                                     const std::string& source, const Execution& execution) {
-    constexpr Index part_entries = 1 << 18;
-    constexpr std::size_t batch_parts = 16;
     const Counts genes = compressed_rows(arrays, cells, source + ", stored by column");
-    CountsBuilder builder(cells, genes.rows(), memory_limit, source);
-    std::vector<std::vector<Entry>> reading;
-    std::vector<std::vector<Entry>> read;
-    skim::detail::PerThread<SparseBuffer> buffers(execution);
-    for (std::vector<Index> starts = {0}; starts.back() < genes.rows() || !read.empty(); std::swap(reading, read)) {
-        execution.report("reading", arrays.offsets[starts.back()], arrays.data.size);
-        for (starts = {starts.back()}; starts.size() <= batch_parts && starts.back() < genes.rows();) {
-            const Index fitting = row_of_entry(arrays.offsets, arrays.offsets[starts.back()] + part_entries);
-            starts.push_back(std::max(fitting, starts.back() + 1));
-        }
-        reading.resize(starts.size() - 1);
-        skim::detail::parallel_for(std::ssize(starts), 1, execution.silent(), "", [&](const auto& task) {
-            if (task.first > 0) {
-                const Index first = starts[task.first - 1];
-                list_by_gene(genes.read(first, starts[task.first] - first, buffers.of(task)), first,
-                             reading[task.first - 1]);
-                return;
-            }
-            for (const std::vector<Entry>& entries : read) {
-                builder.add(entries);
-            }
+    std::vector<Index> starts = {0};
+    while (starts.back() < genes.rows()) {
+        const Index fitting = row_of_entry(arrays.offsets, arrays.offsets[starts.back()] + CountsBuilder::run_entries);
+        starts.push_back(std::max(fitting, starts.back() + 1));
+    }
+    CountsBuilder builder(cells, genes.rows(), arrays.data.size, memory_limit, source);
+    std::vector<CountsBuilder::Run> runs(starts.size() - 1);
+    skim::detail::PerThread<std::pair<SparseBuffer, std::vector<Entry>>> memory(execution);
+    // In batches, after each of which what was unpacked can be dropped.
+    const Index batch = Index{8} * skim::detail::thread_count(execution);
+    for (Index done = 0; done < std::ssize(runs); done += batch) {
+        execution.report("reading", done, std::ssize(runs));
+        const Index count = std::min(batch, std::ssize(runs) - done);
+        skim::detail::parallel_for(count, 1, execution.silent(), "", [&](const auto& chunk) {
+            const Index run = done + chunk.first;
+            const SparseBlock block = genes.read(starts[run], starts[run + 1] - starts[run], memory.of(chunk).first);
+            const auto each = [&](const auto& visit) {
+                for (Index row = 0; row < block.rows(); ++row) {
+                    const auto gene = static_cast<std::int32_t>(starts[run] + row);
+                    for (Index at = block.offsets[row], end = block.offsets[row + 1]; at < end; ++at) {
+                        visit({block.genes[at], gene, block.values[at]});
+                    }
+                }
+            };
+            runs[run] = builder.deal(each, memory.of(chunk).second);
         });
         arrays.indices.forget();
         arrays.data.forget();
+    }
+    for (CountsBuilder::Run& run : runs) {
+        builder.add(std::move(run));
     }
     return std::move(builder).finish(execution);
 }

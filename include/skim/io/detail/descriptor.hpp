@@ -2,12 +2,9 @@
 
 #include <fcntl.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include <cstdlib>
 #include <filesystem>
-#include <memory>
-#include <new>
 #include <span>
 #include <string>
 #include <utility>
@@ -86,31 +83,21 @@ private:
     return {::open(path.c_str(), O_RDONLY | O_CLOEXEC), path, "cannot open"};
 }
 
+[[nodiscard]] inline std::filesystem::path scratch_folder() {
+    const char* folder = std::getenv("TMPDIR");
+    return folder != nullptr && *folder != '\0' ? folder : "/tmp";
+}
+
 [[nodiscard]] inline std::string scratch_name() {
-    return "a temporary file in " + std::filesystem::temp_directory_path().string() + " (TMPDIR)";
+    return "a temporary file in " + scratch_folder().string() + " (TMPDIR)";
 }
 
 /// A file in TMPDIR that has no name, so the system removes it however the program ends.
 [[nodiscard]] inline Descriptor scratch_file() {
-    std::string path = (std::filesystem::temp_directory_path() / "skim-XXXXXX").string();
+    std::string path = (scratch_folder() / "skim-XXXXXX").string();
     const std::string name = scratch_name();
     Descriptor file(::mkstemp(path.data()), name, "cannot create");
     ::unlink(path.c_str());
-    return file;
-}
-
-struct CloseGzip {
-    void operator()(gzFile file) const { gzclose(file); }
-};
-using GzipFile = std::unique_ptr<gzFile_s, CloseGzip>;
-
-/// Hands a descriptor over to zlib.
-[[nodiscard]] inline GzipFile open_gzip(Descriptor descriptor, const char* mode) {
-    GzipFile file(gzdopen(descriptor.number(), mode));
-    if (!file) {
-        throw std::bad_alloc();
-    }
-    descriptor.release();
     return file;
 }
 

@@ -5,24 +5,12 @@
 #include <string>
 #include <vector>
 
-#include "skim/io/detail/h5_file.hpp"
-#include "skim/io/detail/numbers.hpp"
+#include "skim/io/detail/h5_node.hpp"
 
 namespace skim::io::detail {
 
 /// Deflate, the strongest compression in use, shrinks nothing by more than this.
 inline constexpr Index best_compression = 1100;
-
-/// The names of the fields of a compound type, and none for another.
-[[nodiscard]] inline std::vector<std::string> fields_of(hid_t type) {
-    std::vector<std::string> fields;
-    for (int at = 0; H5Tget_class(type) == H5T_COMPOUND && at < H5Tget_nmembers(type); ++at) {
-        char* name = H5Tget_member_name(type, static_cast<unsigned>(at));
-        fields.emplace_back(name);
-        H5free_memory(name);
-    }
-    return fields;
-}
 
 /// Selects `count` rows from row `first` of a dataset, and returns the spaces of the file and of the memory.
 [[nodiscard]] inline std::pair<H5Id, H5Id> select_rows(hid_t dataset, Index first, Index count) {
@@ -51,6 +39,11 @@ struct H5Array {
         const int rank =
             checked(H5Sget_simple_extent_dims(H5Id(H5Dget_space(node.id)), size.data(), nullptr), source());
         shape.assign(size.begin(), size.begin() + rank);
+        if (H5Pget_layout(properties) == H5D_CHUNKED) {
+            chunk.assign(size.begin(),
+                         size.begin() + checked(H5Pget_chunk(properties, H5S_MAX_RANK, size.data()), source()));
+        }
+        node.require_own(H5Pget_layout(properties) != H5D_VIRTUAL && H5Pget_external_count(properties) <= 0);
         check_filters();
         check_size();
         if (!field.empty()) {
@@ -64,6 +57,7 @@ struct H5Array {
     H5Id type;
     H5Id properties;
     std::vector<Index> shape;
+    std::vector<Index> chunk;  ///< The shape of a chunk, or empty if it has none.
     std::vector<H5Z_filter_t> filters;
 
     [[nodiscard]] std::string source() const { return node.source(); }
@@ -96,30 +90,38 @@ struct H5Array {
         return number.valid() ? std::optional(number) : std::nullopt;
     }
 
-    /// Reads rows through HDF5, as the type `memory`.
-    void read_rows(Index first, Index count, hid_t memory, void* data) const {
-        H5Id record;
-        if (!field.empty()) {
-            record = H5Tcreate(H5T_COMPOUND, H5Tget_size(memory));
-            H5Tinsert(record, field.c_str(), 0, memory);
-            memory = record;
-        }
-        const auto [stored, wanted] = select_rows(node.id, first, count);
-        checked(H5Dread(node.id, memory, wanted, stored, H5P_DEFAULT, data), source());
+    /// Reads rows through HDF5.
+    [[nodiscard]] H5Read reader_of(Index first, Index count) const {
+        const H5Read read = [this, first, count](hid_t memory, void* data) {
+            const auto [stored, wanted] = select_rows(node.id, first, count);
+            checked(H5Dread(node.id, memory, wanted, stored, H5P_DEFAULT, data), source());
+        };
+        return field.empty() ? read : field_of(read, field);
+    }
+
+    /// How many rows to read at a time through HDF5, which unpacks a large chunk again for each call.
+    [[nodiscard]] Index step() const {
+        const Index fitting = std::max<Index>((1 << 19) / static_cast<Index>(std::max<std::size_t>(row_bytes(), 1)), 1);
+        return std::clamp(chunk.empty() ? 1 : chunk[0], fitting, 128 * fitting);
     }
 
     [[nodiscard]] Names strings() const {
         if (!holds_strings() || shape.size() > 1) {
             throw FileError(source(), "the file is damaged: this should be a list of names");
         }
-        const Index step = std::max<Index>((4 << 20) / static_cast<Index>(row_bytes()), 1);
+        check_loadable();
+        StringReader reader(*node.file, source());
         Names names;
-        for (Index first = 0; first < rows(); first += step) {
-            const Index count = std::min(step, rows() - first);
-            append_strings(type, static_cast<std::size_t>(count), names,
-                           [&](hid_t memory, void* data) { read_rows(first, count, memory, data); });
+        for (Index first = 0; first < rows(); first += step()) {
+            const Index count = std::min(step(), rows() - first);
+            reader.append(type, static_cast<std::size_t>(count), reader_of(first, count), names);
         }
         return names;
+    }
+
+    /// Call it before holding all the values in memory, where each takes at least 8 bytes.
+    void check_loadable() const {
+        check_unpacked(bytes_of(shape) * std::max(8.0 / static_cast<double>(H5Tget_size(type)), 1.0), "this array");
     }
 
 private:
@@ -137,20 +139,36 @@ private:
         }
     }
 
+    [[nodiscard]] double bytes_of(std::span<const Index> lengths, double least_length = 0) const {
+        auto bytes = static_cast<double>(H5Tget_size(type));
+        for (const Index length : lengths) {
+            bytes *= std::max(static_cast<double>(static_cast<hsize_t>(length)), least_length);
+        }
+        return bytes;
+    }
+
+    void check_unpacked(double bytes, std::string_view what) const {
+        if (bytes > static_cast<double>(max_unpacked(node.file->size))) {
+            throw FileError(source(), what, " claims ", bytes, " bytes, more than the limit of ", max_expansion,
+                            " times the file's size");
+        }
+    }
+
     /// HDF5 lets a few bytes claim any size, and fills in what was never written.
     void check_size() const {
         constexpr double slack = 16 << 20;
-        auto bytes = static_cast<double>(H5Tget_size(type));
-        for (const Index length : shape) {
-            bytes *= static_cast<double>(static_cast<hsize_t>(length));
+        if (const double room = bytes_of(shape, 1);
+            room < 1 || room > 1e18 || bytes_of(chunk) < 1 || (!chunk.empty() && chunk.size() != shape.size())) {
+            throw FileError(source(), "the file is damaged: this array claims an impossible shape");
         }
-        if (bytes > slack) {
+        if (const double bytes = std::max(bytes_of(shape), bytes_of({})); bytes > slack) {
             const auto stored = static_cast<double>(std::min<hsize_t>(H5Dget_storage_size(node.id), node.file->size));
             if (bytes > slack + stored * (filters.empty() ? 2 : best_compression)) {
                 throw FileError(source(), "the file is damaged: this array claims ", bytes, " bytes, but only ", stored,
                                 " are stored");
             }
         }
+        check_unpacked(bytes_of(chunk), "a chunk");
     }
 };
 

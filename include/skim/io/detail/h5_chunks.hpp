@@ -2,13 +2,11 @@
 
 // Where the chunks of a dataset lie and how they are packed, so that threads can read them outside HDF5's lock.
 
-#include <zlib.h>
-
-#include <cstring>
-#include <numeric>
+#include <string>
 #include <vector>
 
 #include "skim/detail/parallel.hpp"
+#include "skim/io/detail/deflate.hpp"
 #include "skim/io/detail/h5_array.hpp"
 
 namespace skim::io::detail {
@@ -44,37 +42,19 @@ public:
     }
 
 private:
-    using Bytes = std::vector<std::byte>;
-
-    /// Zeros stand in for what lies beyond the file.
-    [[nodiscard]] Bytes read(haddr_t address, std::size_t size) const {
-        Bytes bytes(size);
-        if (const auto end = static_cast<haddr_t>(array_->node.file->size); address < end) {
-            array_->node.file->descriptor.read_at(address,
-                                                  std::span(bytes).first(std::min<haddr_t>(size, end - address)));
-        }
-        return bytes;
-    }
-
-    [[nodiscard]] static std::uint64_t number(const Bytes& bytes, std::size_t at, std::size_t size) {
-        std::uint64_t value = 0;
-        while (size-- > 0) {
-            value = value << 8U | std::to_integer<std::uint64_t>(bytes[at + size]);
-        }
-        return value;
-    }
-
     /// From the layout message (type 8, version 3, class 2) in an object header of version 1.
     [[nodiscard]] std::optional<haddr_t> root() const {
         hobj_ref_t address = 0;
         if (H5Rcreate(&address, array_->node.id, ".", H5R_OBJECT, -1) < 0) {
             return std::nullopt;
         }
-        const Bytes header = read(address, 1024);
-        const std::size_t end = number(header, 0, 1) == 1 ? std::min<std::size_t>(16 + number(header, 8, 4), 1000) : 0;
-        for (std::size_t at = 16; at < end; at += 8 + number(header, at + 2, 2)) {
-            if (number(header, at, 2) == 8 && number(header, at + 8, 1) == 3 && number(header, at + 9, 1) == 2) {
-                return number(header, at + 11, 8);
+        const std::string header = array_->node.file->bytes_at(address, 1024);
+        const std::size_t end =
+            little_endian(header, 0, 1) == 1 ? std::min<std::size_t>(16 + little_endian(header, 8, 4), 1000) : 0;
+        for (std::size_t at = 16; at < end; at += 8 + little_endian(header, at + 2, 2)) {
+            if (little_endian(header, at, 2) == 8 && little_endian(header, at + 8, 1) == 3 &&
+                little_endian(header, at + 9, 1) == 2) {
+                return little_endian(header, at + 11, 8);
             }
         }
         return std::nullopt;
@@ -84,21 +64,21 @@ private:
     /// size, its skipped filters and its coordinates. Chunks must come in the order of the grid.
     bool walk(haddr_t address, std::uint64_t level_above) {
         constexpr std::size_t head = 24;
-        const Bytes start = read(address, head);
-        const std::uint64_t level = number(start, 5, 1);
+        const std::string start = array_->node.file->bytes_at(address, head);
+        const std::uint64_t level = little_endian(start, 5, 1);
         const std::size_t key = 8 + 8 * (array_->shape.size() + 1);
-        const Bytes node = read(address + head, number(start, 6, 2) * (key + 8));
-        bool sound = std::memcmp(start.data(), "TREE\1", 5) == 0 && level < level_above && !node.empty();
+        const std::string node = array_->node.file->bytes_at(address + head, little_endian(start, 6, 2) * (key + 8));
+        bool sound = start.starts_with("TREE\1") && level < level_above && !node.empty();
         for (std::size_t at = 0; sound && at < node.size(); at += key + 8) {
             if (level > 0) {
-                sound = walk(number(node, at + key, 8), level);
+                sound = walk(little_endian(node, at + key, 8), level);
                 continue;
             }
             const Index tile = std::ssize(chunks_);
-            sound = static_cast<Index>(number(node, at + 8, 8)) == tile / grid_.across() * grid_.tile_rows &&
-                    static_cast<Index>(number(node, at + 16, 8)) == tile % grid_.across() * grid_.tile_cols;
-            chunks_.push_back(
-                {number(node, at + key, 8), number(node, at, 4), static_cast<unsigned>(number(node, at + 4, 4))});
+            sound = static_cast<Index>(little_endian(node, at + 8, 8)) == tile / grid_.across() * grid_.tile_rows &&
+                    static_cast<Index>(little_endian(node, at + 16, 8)) == tile % grid_.across() * grid_.tile_cols;
+            chunks_.push_back({little_endian(node, at + key, 8), little_endian(node, at, 4),
+                               static_cast<unsigned>(little_endian(node, at + 4, 4))});
         }
         return sound;
     }
@@ -155,10 +135,7 @@ void unshuffle(const std::byte* __restrict planes, std::size_t count, std::byte*
 [[nodiscard]] inline bool unpack(H5Z_filter_t filter, NumberType type, std::span<const std::byte> packed,
                                  std::span<std::byte> plain) {
     if (filter == H5Z_FILTER_DEFLATE) {
-        uLongf length = plain.size();
-        return uncompress(reinterpret_cast<Bytef*>(plain.data()), &length,
-                          reinterpret_cast<const Bytef*>(packed.data()), packed.size()) == Z_OK &&
-               length == plain.size();
+        return inflate_exactly(packed, plain);
     }
     if (filter == lzf_filter) {
         return lzf_decompress(packed.data(), static_cast<unsigned>(packed.size()), plain.data(),

@@ -9,7 +9,7 @@
 #include "skim/io/detail/h5_chunks.hpp"
 #include "skim/io/detail/sparse.hpp"
 #include "skim/io/detail/tile_cache.hpp"
-#include "skim/io/row_store.hpp"
+#include "skim/io/text_options.hpp"
 
 namespace skim::io::detail {
 
@@ -68,19 +68,6 @@ inline void use_cache(Numbers& numbers, const TileGrid& grid, TileCache::Fetch f
     numbers.forget = [cache] { cache->forget(); };
 }
 
-/// Whether the addresses that HDF5 gives for `array` are offsets in the file that we opened, of 8 bytes each.
-[[nodiscard]] inline bool has_plain_addresses(const H5Array& array) {
-    const H5Id file = H5Iget_file_id(array.node.id);
-    const H5Id properties = H5Fget_create_plist(file);
-    std::size_t address_size = 0;
-    std::size_t length_size = 0;
-    hsize_t user_block = 1;
-    H5Pget_sizes(properties, &address_size, &length_size);
-    H5Pget_userblock(properties, &user_block);
-    return file == array.node.file->id && address_size == 8 && user_block == 0 && array.field.empty() &&
-           H5Tget_class(array.type) != H5T_ARRAY && array.shape.size() <= 2;
-}
-
 /// The values of `array`. Unpacked chunks beyond `memory_limit` bytes are kept in a temporary file.
 [[nodiscard]] inline Numbers numbers_of(const H5Array& array, std::size_t memory_limit = default_memory_limit) {
     const std::optional<NumberType> type = array.number_type();
@@ -94,30 +81,28 @@ inline void use_cache(Numbers& numbers, const TileGrid& grid, TileCache::Fetch f
         return numbers;
     }
     const std::shared_ptr<const H5File> file = array.node.file;
-    const bool direct = has_plain_addresses(array);
+    const bool direct = array.field.empty() && H5Tget_class(array.type) != H5T_ARRAY && array.shape.size() <= 2;
     if (const haddr_t start = direct ? H5Dget_offset(array.node.id) : HADDR_UNDEF; start != HADDR_UNDEF) {
         numbers.read_bytes = [file, start, size](Index first, std::span<std::byte> bytes) {
             file->descriptor.read_at(start + first * size, bytes);
         };
         return numbers;
     }
-    std::array<hsize_t, H5S_MAX_RANK> chunk = {1, 1};
-    const bool chunked = H5Pget_chunk(array.properties, H5S_MAX_RANK, chunk.data()) > 0;
-    grid.tile_rows = static_cast<Index>(std::max<hsize_t>(chunk[0], 1));
-    grid.tile_cols = static_cast<Index>(std::max<hsize_t>(chunk[1], 1));
     std::vector<StoredChunk> chunks;
-    if (direct && chunked && can_unpack(array.filters)) {
+    if (direct && !array.chunk.empty() && can_unpack(array.filters)) {
+        grid.tile_rows = array.chunk[0];
+        grid.tile_cols = array.chunk.size() > 1 ? array.chunk[1] : 1;
         chunks = find_chunks(array, grid);
     }
     if (chunks.empty()) {
-        const Index fitting = std::max<Index>((1 << 20) / static_cast<Index>(array.row_bytes()), 1);
-        grid.tile_rows = std::min(grid.rows, std::clamp(grid.tile_rows, fitting, 64 * fitting));
+        grid.tile_rows = std::min(grid.rows, array.step());
         grid.tile_cols = grid.cols;
         use_cache(
             numbers, grid,
             [array, step = grid.tile_rows](Index tile, std::vector<std::byte>& bytes) {
+                const H5Scope scope(array.node.file->name);
                 const auto lock = lock_hdf5();
-                array.read_rows(tile * step, std::min(step, array.rows() - tile * step), array.type, bytes.data());
+                array.reader_of(tile * step, std::min(step, array.rows() - tile * step))(array.type, bytes.data());
             },
             memory_limit);
     } else if (array.filters.empty()) {
@@ -139,6 +124,7 @@ inline void use_cache(Numbers& numbers, const TileGrid& grid, TileCache::Fetch f
 /// All of a list of numbers.
 template <typename Value>
 [[nodiscard]] std::vector<Value> read_all(const H5Array& array) {
+    array.check_loadable();
     const Numbers numbers = numbers_of(array);
     std::vector<Value> values(static_cast<std::size_t>(numbers.size));
     numbers.read(0, std::span(values));
@@ -155,6 +141,7 @@ template <typename Value>
         }
         return numbers;
     };
+    H5Array(group.at("indptr")).check_loadable();
     return {part("indptr"), part("indices"), part("data"), lines, group.source()};
 }
 

@@ -10,23 +10,10 @@
 
 namespace skim::io::detail {
 
-[[nodiscard]] inline H5Id text_type() {
-    const H5Id type = H5Tcopy(H5T_C_S1);
-    H5Tset_size(type, H5T_VARIABLE);
-    H5Tset_cset(type, H5T_CSET_UTF8);
-    return type;
-}
-
 /// Values with this shape, or a single one.
 [[nodiscard]] inline H5Id space_of(const std::vector<Index>& shape) {
     const std::vector<hsize_t> size(shape.begin(), shape.end());
     return size.empty() ? H5Screate(H5S_SCALAR) : H5Screate_simple(static_cast<int>(size.size()), size.data(), nullptr);
-}
-
-[[nodiscard]] inline std::vector<const char*> pointers_to(const std::vector<std::string>& texts) {
-    std::vector<const char*> pointers(texts.size());
-    std::transform(texts.begin(), texts.end(), pointers.begin(), [](const std::string& text) { return text.c_str(); });
-    return pointers;
 }
 
 /// A group or a dataset that is being written.
@@ -67,6 +54,25 @@ struct H5Target {
         }
     }
 
+    /// Fills a list of strings of variable length.
+    void write_names(const Names& names, hid_t type) const {
+        constexpr Index step = 16384;
+        std::string text;
+        std::vector<const char*> pointers;
+        for (Index first = 0; first < names.size(); first += step) {
+            const Index count = std::min(step, names.size() - first);
+            text.clear();
+            for (Index row = first; row < first + count; ++row) {
+                text.append(names[row]) += '\0';
+            }
+            pointers = {text.data()};
+            for (Index row = first; row + 1 < first + count; ++row) {
+                pointers.push_back(pointers.back() + names[row].size() + 1);
+            }
+            write_rows(first, count, type, pointers.data());
+        }
+    }
+
     void append(Index count, hid_t type, const void* data) const {
         const Index first = H5Sget_simple_extent_npoints(H5Id(H5Dget_space(id)));
         const hsize_t length = static_cast<hsize_t>(first) + static_cast<hsize_t>(count);
@@ -97,7 +103,9 @@ struct H5Target {
     }
 
     void set_texts(const char* name, const std::vector<std::string>& texts) const {
-        set(name, text_type(), space_of({std::ssize(texts)}), pointers_to(texts).data());
+        std::vector<const char*> pointers(texts.size());
+        std::ranges::transform(texts, pointers.begin(), [](const std::string& text) { return text.c_str(); });
+        set(name, text_type(), space_of({std::ssize(texts)}), pointers.data());
     }
 
     void set_shape(const char* name, Index rows, Index cols) const {

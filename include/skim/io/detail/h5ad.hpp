@@ -45,7 +45,8 @@ public:
         dataset_.h5ad = root_.file;
         dataset_.cell_names = obs.index();
         dataset_.obs_columns = obs.columns();
-        dataset_.read_obs = [obs, rows = dataset_.cell_names.size()](const std::string& column) {
+        dataset_.read_obs = [obs, file = dataset_.file, rows = dataset_.cell_names.size()](const std::string& column) {
+            const H5Scope scope(file);
             return obs.annotation(column, rows);
         };
         const std::string embedding = options_->wants_counts() ? "" : embedding_path();

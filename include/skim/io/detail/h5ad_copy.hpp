@@ -13,13 +13,20 @@ namespace skim::io::detail {
 /// The column of `obs` in which a subset has its weights.
 inline constexpr const char* weight_column = "sketch_weight";
 
-/// Memory that HDF5 fills with values of any type, and that frees the strings which they point to.
+/// Values of any type, in memory that frees the strings which they point to.
 class H5Values {
 public:
-    H5Values(const H5Id& type, const H5Id& space)
-        : type_(type),
-          space_(space),
-          bytes_(H5Tget_size(type) * std::max<hssize_t>(H5Sget_simple_extent_npoints(space), 1)) {}
+    H5Values(const H5Id& type, const H5Id& space, const H5Read& read, const H5Node& node) : type_(type), space_(space) {
+        const hssize_t count = checked(H5Sget_simple_extent_npoints(space), node.source());
+        if (count > 0 && H5Tget_size(type) > static_cast<std::size_t>(max_unpacked(node.file->size) / count)) {
+            throw FileError(node.source(), "the file is damaged: it claims more values than it holds");
+        }
+        bytes_.resize(H5Tget_size(type) * count + 1);
+        if (count > 0) {
+            StringReader(*node.file, node.source()).check(type, static_cast<std::size_t>(count), read);
+            read(type, bytes_.data());
+        }
+    }
     H5Values(const H5Values&) = delete;
     H5Values& operator=(const H5Values&) = delete;
     ~H5Values() { H5Dvlen_reclaim(type_, space_, H5P_DEFAULT, bytes_.data()); }
@@ -55,12 +62,10 @@ private:
             const H5Id type = H5Aget_type(attribute);
             const H5Id space = H5Aget_space(attribute);
             if (H5Tget_class(type) != H5T_REFERENCE) {
-                H5Values values(type, space);
-                checked(H5Aread(attribute, type, values.data()), node.source());
+                H5Values values(type, space, node.reader_of(attribute), node);
                 target.set(name.c_str(), type, space, values.data());
-            } else if (name == "categories") {
+            } else if (const std::size_t slash = node.path.rfind('/'); name == "categories" && slash != npos) {
                 // anndata 0.7 refers to them by address, which is known once all is written.
-                const std::size_t slash = node.path.rfind('/');
                 references_.emplace_back(target,
                                          node.path.substr(0, slash) + "/__categories" + node.path.substr(slash));
             }
@@ -165,21 +170,25 @@ private:
     }
 
     void copy_values(const H5Array& array, const H5Target& target, bool by_cell) const {
-        const Index longest = std::max<Index>((1 << 20) / static_cast<Index>(array.row_bytes()), 1);
-        const std::vector<Stretch> stretches = runs(by_cell, array.rows(), longest);
+        if (H5Tis_variable_str(array.type) > 0 && array.shape.size() <= 1) {
+            const Names names = array.strings();
+            return target.write_names(by_cell ? names.subset(sketch_->indices) : names, array.type);
+        }
+        const std::vector<Stretch> stretches = runs(by_cell, array.rows(), array.step());
         Index written = 0;
         const auto write = [&](Index rows, const std::byte* values) {
             target.write_rows(std::exchange(written, written + rows), rows, array.type, values);
         };
         if (array.number_type()) {
-            gather(numbers_of(array), stretches, array.node, *execution_, write);
-            return;
+            return gather(numbers_of(array), stretches, array.node, *execution_, write);
         }
-        for (const auto [first, count] : stretches) {
-            H5Values values(array.type, select_rows(array.node.id, first, count).second);
-            array.read_rows(first, count, array.type, values.data());
-            write(count, values.data());
-        }
+        const auto row_bytes = static_cast<Index>(array.row_bytes());
+        each_window(std::span(stretches), array.step(), &Stretch::first, [&](std::span<const Stretch> near) {
+            H5Values values(array.type, select_rows(array.node.id, near[0].first, extent(near)).second,
+                            array.reader_of(near[0].first, extent(near)), array.node);
+            std::vector<std::byte> kept(static_cast<std::size_t>(extent(near) * row_bytes));
+            write((pack(near, values.data(), row_bytes, kept.data()) - kept.data()) / row_bytes, kept.data());
+        });
     }
 
     void copy_sparse(const H5Node& node, const SparseLayout& layout, const H5Target& target) {

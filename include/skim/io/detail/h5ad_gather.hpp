@@ -8,6 +8,8 @@
 
 #include "skim/io/detail/h5_writer.hpp"
 #include "skim/io/detail/h5ad_matrix.hpp"
+#include "skim/io/detail/in_order.hpp"
+#include "skim/io/detail/picked_rows.hpp"
 
 namespace skim::io::detail {
 
@@ -17,31 +19,50 @@ struct Stretch {
     Index count = 0;
 };
 
+/// Copies `stretches` of rows to `to`, end to end, from `rows`, which starts at the first and may be `to` itself.
+inline std::byte* pack(std::span<const Stretch> stretches, const std::byte* rows, Index row_bytes, std::byte* to) {
+    for (const auto [first, count] : stretches) {
+        if (const std::byte* from = rows + (first - stretches[0].first) * row_bytes; from != to) {
+            std::memmove(to, from, count * row_bytes);
+        }
+        to += count * row_bytes;
+    }
+    return to;
+}
+
+/// The rows from the first of `stretches` to the end of the last.
+[[nodiscard]] inline Index extent(std::span<const Stretch> stretches) {
+    return stretches.back().first + stretches.back().count - stretches[0].first;
+}
+
 /// Reads `stretches` of rows on all threads, a bounded part of the array at a time, and gives each part to `write`.
 inline void gather(const Numbers& numbers, std::span<const Stretch> stretches, const H5Node& node,
                    const Execution& execution, const std::function<void(Index rows, const std::byte* values)>& write) {
     constexpr Index batch_bytes = 64 << 20;
+    constexpr Index part_bytes = 1 << 20;
+    constexpr Index window_bytes = 16 << 10;
     const Index row_bytes = numbers.width * static_cast<Index>(numbers.type.size);
     const std::string stage = "writing " + node.path;
-    std::vector<std::byte> bytes;
-    for (std::size_t next = 0; next < stretches.size();) {
-        const std::span<const Stretch> batch = stretches.subspan(next);
-        std::vector<Index> starts = {0};
-        for (; next < stretches.size() && (stretches[next].first - batch[0].first) * row_bytes < batch_bytes; ++next) {
-            starts.push_back(starts.back() + stretches[next].count);
-        }
-        bytes.resize(static_cast<std::size_t>(starts.back() * row_bytes));
-        const Index count = std::ssize(starts) - 1;
-        skim::detail::parallel_for(count, count / 16 + 1, execution.silent(), "", [&](const auto& chunk) {
-            for (Index at = chunk.first; at < chunk.first + chunk.count; ++at) {
-                numbers.read_bytes(batch[at].first * numbers.width,
-                                   std::span(bytes).subspan(starts[at] * row_bytes, batch[at].count * row_bytes));
-            }
+    each_window(stretches, batch_bytes / row_bytes, &Stretch::first, [&](std::span<const Stretch> batch) {
+        execution.report(stage, batch.data() - stretches.data(), std::ssize(stretches));
+        std::vector<std::span<const Stretch>> parts;
+        each_window(batch, part_bytes / row_bytes, &Stretch::first, [&](auto part) { parts.push_back(part); });
+        const auto read = [&](Index part, Index /*count*/, std::vector<std::byte>& bytes) {
+            bytes.resize(static_cast<std::size_t>(extent(parts[part]) * row_bytes));
+            std::byte* end = bytes.data();
+            each_window(parts[part], window_bytes / row_bytes, &Stretch::first, [&](auto near) {
+                numbers.read_bytes(near[0].first * numbers.width, std::span(end, extent(near) * row_bytes));
+                end = pack(near, end, row_bytes, end);
+            });
+            bytes.resize(end - bytes.data());
+        };
+        in_order<std::vector<std::byte>>(std::ssize(parts), 1, execution.silent(), read, [&](const auto& bytes) {
+            const H5Scope scope;
+            const auto lock = lock_hdf5();
+            write(std::ssize(bytes) / row_bytes, bytes.data());
         });
         numbers.forget();
-        write(starts.back(), bytes.data());
-        execution.report(stage, static_cast<Index>(next), std::ssize(stretches));
-    }
+    });
 }
 
 /// The `count` indices in `bytes`, which must be below `limit`.

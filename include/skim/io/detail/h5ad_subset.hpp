@@ -6,21 +6,23 @@
 #include <vector>
 
 #include "skim/io/detail/h5ad_copy.hpp"
-#include "skim/io/detail/subset_writers.hpp"
+#include "skim/io/detail/picked_rows.hpp"
+#include "skim/io/outputs.hpp"
 
 namespace skim::io::detail {
 
 /// A data frame of text, whose first column is its index.
 inline H5Target write_frame(const H5Target& root, const char* name,
-                            const std::vector<std::pair<std::string, std::vector<std::string>>>& columns) {
+                            const std::vector<std::pair<std::string, Names>>& columns) {
     H5Target frame = root.group(name);
     frame.encode("dataframe", "0.2.0");
     frame.set_text("_index", columns[0].first.c_str());
     std::vector<std::string> order;
     for (const auto& [heading, texts] : columns) {
         if (!texts.empty()) {
-            frame.list(heading, std::ssize(texts), text_type(), pointers_to(texts).data())
-                .encode("string-array", "0.2.0");
+            const H5Target list = frame.dataset(heading, text_type(), space_of({texts.size()}));
+            list.write_names(texts, text_type());
+            list.encode("string-array", "0.2.0");
             order.push_back(heading);
         }
     }
@@ -35,41 +37,42 @@ inline void write_sparse_x(const H5Target& root, const Counts& counts, std::span
     group.set_shape("shape", std::ssize(picks), counts.cols());
     const H5Target data = group.growing_list("data", H5T_NATIVE_FLOAT);
     const H5Target indices = group.growing_list("indices", H5T_NATIVE_INT32);
-    SparseBuffer pending{{0}, {}, {}};
-    each_sparse_row(counts, picks, execution, [&](Index pick, const SparseRow& row) {
-        for (const auto& [gene, value] : row) {
-            pending.genes.push_back(gene);
-            pending.values.push_back(value);
-        }
-        pending.offsets.push_back(pending.offsets.back() + std::ssize(row));
-        if (pending.genes.size() >= 1U << 20U || pick + 1 == std::ssize(picks)) {
-            indices.append(std::ssize(pending.genes), H5T_NATIVE_INT32, pending.genes.data());
-            data.append(std::ssize(pending.values), H5T_NATIVE_FLOAT, pending.values.data());
-            pending.genes.clear();
-            pending.values.clear();
-        }
+    std::vector<Index> offsets = {0};
+    const auto read = [&](Index first, Index count, SparseBuffer& rows) {
+        read_sparse_rows(counts, picks.subspan(first, count), rows);
+    };
+    in_order<SparseBuffer>(std::ssize(picks), 4 * sparse_step(counts), execution, read, [&](const SparseBuffer& rows) {
+        const Index start = offsets.back();
+        std::transform(rows.offsets.begin() + 1, rows.offsets.end(), std::back_inserter(offsets),
+                       [&](Index offset) { return start + offset; });
+        const H5Scope scope;
+        const auto lock = lock_hdf5();
+        indices.append(std::ssize(rows.genes), H5T_NATIVE_INT32, rows.genes.data());
+        data.append(std::ssize(rows.values), H5T_NATIVE_FLOAT, rows.values.data());
     });
-    write_indptr(group, pending.offsets);
+    write_indptr(group, offsets);
 }
 
-/// An embedding goes to `X` and to `obsm/X_pca`, where scanpy's neighbours and skim itself look for one.
-inline void write_dense_x(const H5Target& root, const Dataset& input, const Selection& sketch,
+/// An embedding is stored once as both `X` and `obsm/X_pca`, where scanpy's neighbours and skim itself look for one.
+inline void write_dense_x(const H5Target& root, const Cells& cells, std::span<const Index> picks,
                           const Execution& execution) {
+    const hid_t type = holds_floats(cells, picks[0]) ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
+    const H5Target matrix = root.dataset("X", type, space_of({std::ssize(picks), cells.cols()}));
+    matrix.encode("array", "0.2.0");
     const H5Target obsm = root.group("obsm");
     obsm.encode("dict", "0.1.0");
-    std::vector<H5Target> arrays;
-    each_dense_row(input, sketch.indices, execution, [&](Index pick, const DenseRow& row) {
-        const hid_t type = row.floats.empty() ? H5T_NATIVE_DOUBLE : H5T_NATIVE_FLOAT;
-        if (pick == 0) {
-            const H5Id space = space_of({std::ssize(sketch.indices), input.cols()});
-            arrays = {root.dataset("X", type, space), obsm.dataset("X_pca", type, space)};
-            arrays[0].encode("array", "0.2.0");
-            arrays[1].encode("array", "0.2.0");
-        }
-        for (const H5Target& array : arrays) {
-            array.write_rows(pick, 1, type,
-                             row.floats.empty() ? static_cast<const void*>(row.doubles.data()) : row.floats.data());
-        }
+    root.check(H5Lcreate_hard(root.id, "X", obsm.id, "X_pca", H5P_DEFAULT, H5P_DEFAULT));
+    const auto read = [&](Index first, Index count, std::string& bytes) {
+        bytes.clear();
+        append_dense_rows(cells, picks.subspan(first, count), bytes);
+    };
+    const Index step = 2 * step_for(cells.cols());
+    Index first = 0;
+    in_order<std::string>(std::ssize(picks), step, execution, read, [&](const std::string& bytes) {
+        const H5Scope scope;
+        const auto lock = lock_hdf5();
+        matrix.write_rows(first, std::min(step, std::ssize(picks) - first), type, bytes.data());
+        first += step;
     });
 }
 
@@ -80,19 +83,18 @@ inline void write_new_h5ad(const H5Target& root, const Dataset& input, const Sel
     obs.list(weight_column, std::ssize(sketch.weights), H5T_NATIVE_DOUBLE, sketch.weights.data())
         .encode("array", "0.2.0");
     obs.set_texts("column-order", {weight_column});
-    write_frame(
-        root, "var",
-        {{"_index", names_or_indices(input.gene_symbols, all_rows(input.cols()))},
-         {"gene_ids", input.gene_ids == input.gene_symbols ? std::vector<std::string>() : input.gene_ids.strings()},
-         {"feature_types", input.feature_types.strings()}});
+    write_frame(root, "var",
+                {{"_index", names_or_indices(input.gene_symbols, all_rows(input.cols()))},
+                 {"gene_ids", input.gene_ids == input.gene_symbols ? Names() : input.gene_ids},
+                 {"feature_types", input.feature_types}});
     input.counts ? write_sparse_x(root, *input.counts, sketch.indices, execution)
-                 : write_dense_x(root, input, sketch, execution);
+                 : write_dense_x(root, input.embedding.value(), sketch.indices, execution);
 }
 
 /// Returns the paths of an input h5ad that were left out.
 [[nodiscard]] inline std::vector<std::string> write_h5ad_subset(Output& output, const Dataset& input,
                                                                 const Selection& sketch, const Execution& execution) {
-    lock_hdf5().unlock();  // Only to silence HDF5 on this thread.
+    const H5Scope scope;
     // HDF5 drops the errors of writes that it puts off until an array is closed, so none are put off.
     const H5Id access = H5Pcreate(H5P_FILE_ACCESS);
     H5Pset_cache(access, 0, 0, 0, 1);
@@ -102,6 +104,7 @@ inline void write_new_h5ad(const H5Target& root, const Dataset& input, const Sel
     const H5Target root{H5Gopen2(file, "/", H5P_DEFAULT), output.name()};
     std::vector<std::string> left_out;
     if (input.h5ad) {
+        const H5Scope reading(input.file);
         left_out = H5adCopier(H5Node(input.h5ad), input.rows(), sketch, execution).copy_to(root);
     } else {
         write_new_h5ad(root, input, sketch, execution);

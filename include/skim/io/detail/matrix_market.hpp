@@ -185,13 +185,15 @@ inline void add_mirror_images(std::vector<Entry>& entries, int factor) {
     check_shape(cells, genes, file);
     // Every cell costs memory, so a few bytes must not claim billions. Cell Ranger's raw output lists under 8 million.
     constexpr Index most_empty = 20'000'000;
-    const InputStream& stream = source.stream();
-    const Index most_entries = stream.stored_size() * (stream.is_plain_file() ? 1 : 1000);
-    if (cells > most_empty + std::min(header.entries, most_entries > 0 ? most_entries : header.entries)) {
-        throw FileError(file, "it claims ", cells, " cells, of which more than ", most_empty, " would be empty");
+    if (cells > most_empty + header.entries) {
+        throw FileError(file, "it claims ", cells, " cells, of which more than the limit of ", most_empty,
+                        " would be empty");
+    }
+    if (header.entries > source.stream().most_bytes() / (header.coordinates ? 4 : 2)) {
+        throw FileError(file, "the file is truncated: it is too short for the ", header.entries, " entries declared");
     }
 
-    CountsBuilder builder(cells, genes, memory_limit, file);
+    CountsBuilder builder(cells, genes, header.entries, memory_limit, file);
     Index count = 0;
     Entry next{header.mirror < 0 ? 1 : 0, 0, 0};
     const auto store = [&](MarketParser& part) {

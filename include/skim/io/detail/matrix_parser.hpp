@@ -87,7 +87,7 @@ private:
     /// Returns false for a blank row.
     bool read_any_row(RecordCursor& cursor) {
         cursor.read(record_);
-        if (record_.filled() == 0 && !record_.unclosed) {
+        if (record_.is_blank()) {
             return false;
         }
         layout_->shape.check(record_, file_);

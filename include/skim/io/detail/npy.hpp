@@ -9,6 +9,7 @@
 
 #include "skim/io/detail/fields.hpp"
 #include "skim/io/detail/numbers.hpp"
+#include "skim/io/detail/row_store.hpp"
 #include "skim/io/input_stream.hpp"
 #include "skim/io/text_options.hpp"
 
@@ -50,10 +51,7 @@ struct NpyHeader {
     const std::string& file = stream.name();
     const std::string start(stream.peek(12));
     const std::size_t dict_at = start.size() > 6 && start[6] == 1 ? 10 : 12;
-    std::size_t length = 0;
-    for (std::size_t at = std::min(dict_at, start.size()); at > 8; --at) {
-        length = length << 8U | static_cast<unsigned char>(start[at - 1]);
-    }
+    const std::size_t length = start.size() < dict_at ? 0 : little_endian(start, 8, dict_at - 8);
     std::string dict(dict_at + std::min(length, longest), ' ');
     if (length > longest || stream.read(dict) < dict.size() || start[6] < 1 || start[6] > 3) {
         throw FileError(file, "the npy header is truncated or damaged");
@@ -90,16 +88,22 @@ struct NpyHeader {
     const Index cols = header.shape[1];
     check_shape(rows, cols, file);
 
+    const std::size_t size = header.type.size;
+    const Index needed = rows * cols * static_cast<Index>(size);
+    const auto refuse_unless = [&](bool sound, std::string_view fault, const auto& stored) {
+        if (!sound) {
+            throw FileError(file, "the file is ", fault, ": ", rows, " by ", cols, " values take ", needed,
+                            " bytes, but it has ", stored);
+        }
+    };
     const bool in_place = stream.is_plain_file();
+    refuse_unless(in_place || needed <= stream.most_bytes(), "truncated", "too few to expand to that within the limit");
     const auto source = std::make_shared<const Descriptor>(in_place ? open_file(file) : scratch_file());
     const std::size_t start = in_place ? header.length : 0;
     const Index stored =
-        in_place ? stream.stored_size() - static_cast<Index>(start) : stream.copy_to(*source, execution);
-    const std::size_t size = header.type.size;
-    if (const Index needed = rows * cols * static_cast<Index>(size); stored != needed) {
-        throw FileError(file, "the file is ", stored < needed ? "truncated" : "inconsistent", ": ", rows, " by ", cols,
-                        " values take ", needed, " bytes, but it has ", stored);
-    }
+        in_place ? stream.stored_size() - static_cast<Index>(start) : stream.copy_to(*source, execution, needed);
+    refuse_unless(stored >= needed, "truncated", stored);
+    refuse_unless(stored == needed, "inconsistent", "more");
     const Numbers numbers{header.type, rows * cols, [source, start, size](Index first, std::span<std::byte> bytes) {
                               source->read_at(start + static_cast<std::size_t>(first) * size, bytes);
                           }};

@@ -16,22 +16,18 @@
 #include <vector>
 
 #include "skim/cells.hpp"
-#include "skim/io/error.hpp"
+#include "skim/io/detail/limits.hpp"
 
 namespace skim::io::detail {
 
-/// The most cells, and the most columns, that a file may claim.
-inline constexpr Index max_cells = std::numeric_limits<std::int32_t>::max() - 1;
-inline constexpr Index max_columns = 10'000'000;
-
-inline void check_shape(Index rows, Index cols, std::string_view source) {
-    if (rows < 1 || cols < 1) {
-        throw FileError(source, "the matrix has ", rows, " cells and ", cols, " columns");
+/// The number in the `size` bytes from `at`, which has its lowest byte first.
+[[nodiscard]] inline std::uint64_t little_endian(std::string_view bytes, std::size_t at, std::size_t size) {
+    std::uint64_t value = 0;
+#pragma GCC unroll 8
+    for (std::size_t byte = 0; byte < size; ++byte) {
+        value |= std::uint64_t{static_cast<unsigned char>(bytes[at + byte])} << (8 * byte);
     }
-    if (rows > max_cells || cols > max_columns) {
-        throw FileError(source, "the matrix has ", rows, " cells and ", cols, " columns, but the limits are ",
-                        max_cells, " and ", max_columns);
-    }
+    return value;
 }
 
 struct NumberType {

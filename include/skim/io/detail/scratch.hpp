@@ -3,10 +3,12 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "skim/io/detail/descriptor.hpp"
 
@@ -45,6 +47,18 @@ public:
         }
     }
 
+    /// Writes after all that was appended before, and returns where.
+    std::size_t append(std::span<const std::byte> bytes) {
+        const std::size_t offset = end_.fetch_add(bytes.size());
+        write_at(offset, bytes);
+        return offset;
+    }
+
+    /// Lets `append` start again from the beginning.
+    void rewind() {
+        end_ = 0;
+    }
+
     void read_at(std::size_t offset, std::span<std::byte> bytes) const {
         const std::size_t kept = in_memory(offset, bytes.size());
         std::copy_n(at(offset), kept, bytes.data());
@@ -75,6 +89,7 @@ private:
 
     std::size_t capacity_;
     void* memory_;
+    std::atomic<std::size_t> end_ = 0;
     std::mutex mutex_;
     std::optional<Descriptor> file_;
 };

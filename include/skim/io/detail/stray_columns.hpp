@@ -1,6 +1,6 @@
 #pragma once
 
-// Row numbers, cluster numbers and totals parse as well as PCs do, and would quietly steer a sketch.
+// Row numbers, cluster numbers, totals and a turned table parse as well as PCs do, and would quietly steer a sketch.
 
 #include <algorithm>
 #include <cmath>
@@ -82,6 +82,26 @@ inline void refuse_stray_columns(const Cells& cells, const MatrixLayout& layout,
         throw FileError(file, layout.describe(column), " ", cause, "; ",
                         could_be_names ? "take it as the names with --names, " : "",
                         "leave it out with --ignore-column ", column + 1, ", or keep it with --all-columns");
+    }
+}
+
+/// Whether `name` has a run of bases as long as a droplet's barcode.
+[[nodiscard]] inline bool is_barcode(std::string_view name) {
+    constexpr int shortest = 12;
+    const auto is_base = [](char letter, int /*unused*/) { return std::string_view("ACGT").find(letter) != npos; };
+    return std::search_n(name.begin(), name.end(), shortest, 0, is_base) != name.end();
+}
+
+/// Throws if the table is read with cells in rows, though its names show that it has them in columns, as GEO's do.
+inline void refuse_cells_in_columns(const MatrixLayout& layout, const Names& rows, const TextOptions& options,
+                                    std::string_view file) {
+    const std::string_view heading = layout.header[layout.values.back()];
+    const std::string_view row = rows.empty() ? "" : rows[0];
+    const bool is_gene = row.starts_with("ENS") && row.size() > 14 && is_digits(row.substr(8, 7));
+    if (!options.genes_in_rows && (is_gene || (is_barcode(heading) && !is_barcode(row)))) {
+        throw FileError(file, is_gene ? "its rows are genes such as " : "its columns are cells such as ",
+                        excerpt(is_gene ? row : heading),
+                        "; give --genes-in-rows, or --all-columns to take the rows as cells all the same");
     }
 }
 

@@ -91,7 +91,7 @@ struct TableShape {
 [[nodiscard]] inline char guess_separator(std::string_view head, Content content) {
     char best = ',';
     std::pair<Index, Index> best_score;
-    for (const char separator : {'\t', ';', ',', ' '}) {
+    for (const char separator : separators) {
         // Names and labels hold spaces far more often than spaces separate them.
         const bool unlikely =
             separator == ' ' && content != Content::numbers && (content == Content::list || best_score.second > 0);

@@ -8,31 +8,10 @@
 #include <vector>
 
 #include "skim/io/detail/matrix_market.hpp"
+#include "skim/io/detail/paths.hpp"
 #include "skim/io/detail/tenx_features.hpp"
 
 namespace skim::io::detail {
-
-/// The names in `folder`, sorted, without hidden ones.
-[[nodiscard]] inline std::vector<std::string> names_in(const std::filesystem::path& folder) {
-    std::error_code error;
-    std::vector<std::string> names;
-    for (const auto& entry : std::filesystem::directory_iterator(folder.empty() ? "." : folder, error)) {
-        if (std::string name = entry.path().filename().string(); !name.starts_with('.')) {
-            names.push_back(std::move(name));
-        }
-    }
-    std::sort(names.begin(), names.end());
-    return names;
-}
-
-/// The name of a file without its ending, folded, if that is one of `endings` with or without ".gz".
-[[nodiscard]] inline std::optional<std::string> stem_of(std::string_view name,
-                                                        std::initializer_list<std::string_view> endings) {
-    name.remove_suffix(name.ends_with(".gz") ? 3 : 0);
-    const std::size_t dot = name.rfind('.');
-    return dot != npos && is_one_of(name.substr(dot), endings) ? std::optional(folded(name.substr(0, dot)))
-                                                               : std::nullopt;
-}
 
 /// What is left of `stem` without the first of `words` that it has: the name of the sample.
 [[nodiscard]] inline std::optional<std::string> sample_of(std::string stem,
@@ -97,16 +76,15 @@ struct MarketFiles {
 
 /// The set that `path`, a folder or a matrix, stands for.
 [[nodiscard]] inline MarketFiles market_files(const std::string& path, const OpenOptions& options) {
-    std::error_code error;
-    const bool is_folder = std::filesystem::is_directory(path, error);
-    MarketFiles files{is_folder ? matrix_in(path) : path, options.barcodes, options.features};
+    const bool in_folder = is_folder(path);
+    MarketFiles files{in_folder ? matrix_in(path) : path, options.barcodes, options.features};
     if (files.barcodes.empty()) {
-        files.barcodes = companion_of(files.matrix, {"barcodes", "barcode"}, is_folder);
+        files.barcodes = companion_of(files.matrix, {"barcodes", "barcode"}, in_folder);
     }
     if (files.features.empty()) {
         files.features = companion_of(files.matrix, {"features", "genes"}, !files.barcodes.empty());
     }
-    if (is_folder && (files.barcodes.empty() || files.features.empty())) {
+    if (in_folder && (files.barcodes.empty() || files.features.empty())) {
         throw FileError(path, "there is no ", files.barcodes.empty() ? "barcodes.tsv" : "features.tsv or genes.tsv",
                         ", zipped or not; the folder holds ", listing(names_in(path)));
     }
@@ -122,16 +100,15 @@ struct MarketFiles {
     TextSource source(path);
     const char separator = source.head().find('\t') == npos && stem_of(path, {"csv"}) ? ',' : '\t';
     std::size_t width = 0;
-    Record record;
-    for (TextChunk chunk; source.next(chunk, separator);) {
-        for (RecordCursor cursor{chunk.text, separator, chunk.line}; !cursor.text.empty();) {
-            cursor.read(record);
-            width = width == 0 ? std::min(record.filled(), columns.size()) : width;
-            for (std::size_t column = 0; column < width && record.filled() > 0; ++column) {
-                columns[column].push_back(record[column]);
-            }
+    source.each_record(separator, [&](const Record& record) {
+        if (record.unclosed) {
+            throw FileError(source.name(), "line ", record.line, ": a quote is never closed");
         }
-    }
+        width = width == 0 ? std::min(record.filled(), columns.size()) : width;
+        for (std::size_t column = 0; column < width; ++column) {
+            columns[column].push_back(record[column]);
+        }
+    });
     if (width == 0) {
         throw FileError(source.name(), "the file is empty");
     }

@@ -4,13 +4,10 @@
 #include <string>
 #include <string_view>
 
-#include "skim/io/detail/fields.hpp"
+#include "skim/io/detail/records.hpp"
 #include "skim/io/input_stream.hpp"
 
 namespace skim::io::detail {
-
-/// A line this long holds a gene's values in ten million cells. Past it, the file is surely not a table.
-inline constexpr std::size_t max_record_bytes = std::size_t{256} << 20U;
 
 /// Whole records, ending with a line break.
 struct TextChunk {
@@ -37,10 +34,7 @@ public:
             bare_returns_ = true;
             std::replace(pending_.begin(), pending_.end(), '\r', '\n');
         }
-        while (!ended_ && count_lines(pending_) < head_lines && pending_.size() < max_record_bytes / 8) {
-            fill(pending_, pending_.size());
-        }
-        while (!ended_ && count_lines(pending_) < 3) {
+        while (!ended_ && count_lines(pending_) < (pending_.size() < long_head_bytes ? head_lines : 3)) {
             grow(pending_);
         }
     }
@@ -82,8 +76,23 @@ public:
         return length > 0;
     }
 
+    /// Calls `visit` on each of the remaining records that is not blank.
+    template <typename Visit>
+    void each_record(char separator, const Visit& visit) {
+        Record record;
+        for (TextChunk chunk; next(chunk, separator);) {
+            for (RecordCursor cursor{chunk.text, separator, chunk.line}; !cursor.text.empty();) {
+                cursor.read(record);
+                if (!record.is_blank()) {
+                    visit(record);
+                }
+            }
+        }
+    }
+
 private:
     static constexpr std::size_t head_bytes = 128U << 10U;
+    static constexpr std::size_t long_head_bytes = 4U << 20U;
     static constexpr std::size_t chunk_bytes = 256U << 10U;
     static constexpr Index head_lines = 40;
 
@@ -112,6 +121,17 @@ private:
                             " MB, or a quote is never closed");
         }
         fill(text, std::min(text.size(), max_record_bytes - text.size()));
+        // A field costs far more memory than its separator does, so they are counted before any is made.
+        Index line = line_;
+        for (std::string_view rest = text; std::ssize(rest) > max_columns; ++line) {
+            const std::string_view row = rest.substr(0, rest.find('\n'));
+            if (std::ssize(row) > max_columns &&
+                std::ranges::any_of(separators, [&](char mark) { return count_letter(row, mark) > max_columns; })) {
+                throw FileError(name(), "line ", line, ": the row has more than the limit of ", max_columns,
+                                " columns");
+            }
+            rest.remove_prefix(std::min(row.size() + 1, rest.size()));
+        }
     }
 
     InputStream stream_;

@@ -24,7 +24,7 @@ public:
           tile_values_(static_cast<std::size_t>(tile_values)),
           fetch_(std::move(fetch)),
           slots_(static_cast<std::size_t>(tiles)),
-          scratch_(memory_limit) {}
+          scratch_(std::min(memory_limit, slots_.size() * tile_values_ * type.size)) {}
 
     /// Fills `bytes` from value `first` of a tile. Several threads may call it at once.
     void read(Index tile, Index first, std::span<std::byte> bytes) {
@@ -48,7 +48,7 @@ public:
         for (Slot& slot : slots_) {
             slot.ready.store(false, std::memory_order_relaxed);
         }
-        used_ = 0;
+        scratch_.rewind();
     }
 
 private:
@@ -99,8 +99,7 @@ private:
         fetch_(tile, bytes);
         slot.narrow = type_.size > 2 && try_narrow(bytes, narrow);
         const std::span<const std::byte> kept = slot.narrow ? std::as_bytes(std::span(narrow)) : bytes;
-        slot.offset = used_.fetch_add(kept.size());
-        scratch_.write_at(slot.offset, kept);
+        slot.offset = scratch_.append(kept);
         slot.ready.store(true, std::memory_order_release);
     }
 
@@ -109,7 +108,6 @@ private:
     Fetch fetch_;
     std::vector<Slot> slots_;
     std::array<std::mutex, 251> mutexes_;
-    std::atomic<std::size_t> used_ = 0;
     Scratch scratch_;
 };
 

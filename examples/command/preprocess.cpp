@@ -1,4 +1,4 @@
-#include "embedding.hpp"
+#include "preprocess.hpp"
 
 #include <utility>
 
@@ -45,9 +45,7 @@ Options for_input(Options options, const PreprocessArguments& arguments, const i
     options.normalisation.done = input.normalised;
     if (!arguments.features.empty()) {
         io::GeneList list = io::read_gene_list(arguments.features, input);
-        for (const std::string& note : list.notes) {
-            console.say(note);
-        }
+        console.say_all(list.notes);
         options.genes.list = std::move(list.genes);
     }
     return with_arguments(std::move(options), arguments);
@@ -59,7 +57,7 @@ OptionGroup PreprocessArguments::gene_options(const std::string& default_genes) 
     return {
         "Counts",
         {number("--genes", "N", genes, message("How many variable genes to use [", default_genes, "]")),
-         text("--features", "FILE", features, "Or use these genes: ids or symbols, one a line"),
+         input_file("--features", "FILE", features, "Or use these genes: ids or symbols, one a line"),
          number("--span", "X", span, message("Smoothing of the trend of gene variance [", GeneOptions{}.span, "]")),
          number("--total", "X", total, message("What a cell's counts are scaled to [", Normalisation{}.total, "]"))}};
 }
@@ -83,25 +81,12 @@ OptionGroup PreprocessArguments::leverage_options() {
          number("--distortion", "X", distortion, message("For --estimate: Seurat's eps [", defaults.distortion, "]"))}};
 }
 
-std::vector<std::string> PreprocessArguments::files(std::vector<std::string> others) const {
-    if (!features.empty()) {
-        others.push_back(features);
-    }
-    return others;
-}
-
 void PreprocessArguments::check(bool for_leverage) const {
-    const std::pair<bool, const char*> conflicts[] = {
-        {!features.empty() && (genes || span), "--features names the genes, so --genes and --span do not apply"},
-        {for_leverage && (components || clip), "leverage needs no PCA, so --components and --clip do not apply"},
-        {!for_leverage && (rank || estimate), "--rank and --estimate need --method leverage"},
-        {estimate && rank, "--estimate is of full-rank leverage, so --rank does not apply"},
-        {!estimate && (buckets || distortion), "--buckets and --distortion need --estimate"}};
-    for (const auto& [found, reason] : conflicts) {
-        if (found) {
-            throw UsageError(reason);
-        }
-    }
+    refuse_if(!features.empty() && (genes || span), "--features names the genes, so --genes and --span do not apply");
+    refuse_if(for_leverage && (components || clip), "leverage needs no PCA, so --components and --clip do not apply");
+    refuse_if(!for_leverage && (rank || estimate), "--rank and --estimate need --method leverage");
+    refuse_if(estimate && rank, "--estimate is of full-rank leverage, so --rank does not apply");
+    refuse_if(!estimate && (buckets || distortion), "--buckets and --distortion need --estimate");
     check_usage([this] {
         with_arguments(PcaOptions{}, *this).check();
         with_arguments(LeverageOptions{}, *this).check();
@@ -112,32 +97,32 @@ PcaOptions PreprocessArguments::for_pca(const io::Dataset& input, Console& conso
     return for_input(std::move(defaults), *this, input, console);
 }
 
-LeverageOptions PreprocessArguments::for_leverage(const io::Dataset& input, bool by_group, int threads,
-                                                  Console& console) const {
-    LeverageOptions options = for_input(LeverageOptions{}, *this, input, console);
+LeverageOptions PreprocessArguments::for_leverage(const io::Dataset& input, bool by_group, Run& run) const {
+    LeverageOptions options = for_input(LeverageOptions{}, *this, input, run.console);
     if (input.counts && by_group && options.genes.list.empty()) {
-        console.say(
+        run.console.say(
             message("scoring each group on up to ", counted(options.genes.count, "variable gene"), " of its own"));
     } else if (input.counts) {
-        options.genes.list = choose_genes(*input.counts, options.genes, {threads, console.progress()});
-        console.say(message("scoring on ", counted(std::ssize(options.genes.list), "gene")));
+        options.genes.list = choose_genes(*input.counts, options.genes, run.working());
+        run.console.say(message("scoring on ", counted(std::ssize(options.genes.list), "gene")));
     }
     return options;
 }
 
-PcaResult PreprocessArguments::pca(const io::Dataset& input, int threads, Console& console) const {
-    PcaResult result = skim::pca(input.counts.value(), for_pca(input, console), {threads, console.progress()});
-    console.say(message("took ", counted(result.model.components(), "principal component"), " of ",
-                        counted(std::ssize(result.model.genes), features.empty() ? "variable gene" : "listed gene")));
+PcaResult PreprocessArguments::pca(const io::Dataset& input, Run& run) const {
+    PcaResult result = skim::pca(input.counts.value(), for_pca(input, run.console), run.working());
+    run.console.say(
+        message("took ", counted(result.model.components(), "principal component"), " of ",
+                counted(std::ssize(result.model.genes), features.empty() ? "variable gene" : "listed gene")));
     return result;
 }
 
-Cells PreprocessArguments::embedding(const io::Dataset& input, int threads, Console& console) const {
+Cells PreprocessArguments::embedding(const io::Dataset& input, Run& run) const {
     if (input.embedding) {
-        (void)for_pca(input, console);  // Refuses the options that need counts.
+        (void)for_pca(input, run.console);  // Refuses the options that need counts.
         return *input.embedding;
     }
-    return Cells::owning(pca(input, threads, console).embedding);
+    return Cells::owning(pca(input, run).embedding);
 }
 
 }  // namespace skim::cli

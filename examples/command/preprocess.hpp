@@ -4,8 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "command.hpp"
-#include "console.hpp"
+#include "run.hpp"
 #include "skim/io/dataset.hpp"
 #include "skim/leverage/options.hpp"
 #include "skim/preprocess/options.hpp"
@@ -34,9 +33,6 @@ struct PreprocessArguments {
     [[nodiscard]] OptionGroup gene_options(const std::string& default_genes);
     [[nodiscard]] OptionGroup leverage_options();
 
-    /// `others`, and the gene list if there is one: the files that no output may replace.
-    [[nodiscard]] std::vector<std::string> files(std::vector<std::string> others = {}) const;
-
     /// Call it before reading anything.
     /// @throws UsageError if an option is out of range, or would have no effect.
     void check(bool for_leverage = false) const;
@@ -45,14 +41,13 @@ struct PreprocessArguments {
     [[nodiscard]] PcaOptions for_pca(const io::Dataset& input, Console& console, PcaOptions defaults = {}) const;
 
     /// The same for leverage, on counts or an embedding. Unless `by_group`, it chooses the genes and says how many.
-    [[nodiscard]] LeverageOptions for_leverage(const io::Dataset& input, bool by_group, int threads,
-                                               Console& console) const;
+    [[nodiscard]] LeverageOptions for_leverage(const io::Dataset& input, bool by_group, Run& run) const;
 
     /// The PCA of the counts of `input`.
-    [[nodiscard]] PcaResult pca(const io::Dataset& input, int threads, Console& console) const;
+    [[nodiscard]] PcaResult pca(const io::Dataset& input, Run& run) const;
 
     /// The embedding of `input`, or the principal components of its counts. The result owns its values.
-    [[nodiscard]] Cells embedding(const io::Dataset& input, int threads, Console& console) const;
+    [[nodiscard]] Cells embedding(const io::Dataset& input, Run& run) const;
 };
 
 }  // namespace skim::cli

@@ -1,0 +1,43 @@
+"""A call that would quietly give something else than its user means is refused."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+pytestmark = pytest.mark.usefixtures("pcs_csv")
+
+
+def test_meta_needs_a_column_and_a_label_is_counted(skim, pcs):
+    types = pd.Series(np.where(np.arange(60) < 20, "B", "T"), pcs.index, name="type")
+    types.to_csv("meta.csv")
+    call = "sketch", "pcs.csv", "-n", 10, "--meta", "meta.csv"
+    assert "--by" in skim.error(*call, status=2)
+    picked = (types[skim.table(*call, "--label", "type")["cell"]] == "B").sum()
+    assert f"type B: {picked} of 20 cells" in skim(*call, "--label", "type").stderr
+
+
+@pytest.mark.parametrize("name", ["small.h5ad", "small.NPY", "small.mtx.gz"])
+def test_a_table_is_not_written_under_the_name_of_data(skim, name):
+    assert "--subset" in skim.error("sketch", "pcs.csv", "-n", 10, "-o", name, status=2)
+
+
+def test_only_one_file_can_be_standard_input(skim):
+    assert "only one file" in skim.error("sketch", "-", "-n", 1, "--include", "-", status=2)
+
+
+def test_wide_counts_are_not_taken_for_an_embedding(skim):
+    values = np.random.default_rng(0).poisson(0.5, size=(20, 300))
+    np.save("counts.npy", values)
+    assert "--counts" in skim.refusal("counts.npy")
+    for options in (["--counts"], ["--embedding", "X"]):
+        np.testing.assert_array_equal(skim.read("counts.npy", *options)[0], values)
+
+
+@pytest.mark.parametrize("cell, gene", [("s1_AAACCTGAGAAGGCCT-{}", "G{}"), ("c{}", "ENSMUSG000000{:05}")])
+def test_genes_are_not_taken_for_cells(skim, counts, cell, gene):
+    counts.index, counts.columns = map(cell.format, range(41)), map(gene.format, range(23))
+    counts.to_csv("cells.csv")
+    counts.T.to_csv("genes.csv")
+    assert "give --genes-in-rows" in skim.refusal("genes.csv", "--counts")
+    assert skim.read("genes.csv", "--counts", "--genes-in-rows")[0].equals(skim.read("cells.csv", "--counts")[0])
+    assert skim.read("genes.csv", "--counts", "--all-columns")[0].shape == (23, 41)
