@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ._labels import has_names
-from ._matrices import Named
+from ._matrices import Matrix, Named
 
 if TYPE_CHECKING:
     from anndata import AnnData
@@ -30,11 +30,21 @@ def column(adata: AnnData, key: Any) -> Any:
     return found if hasattr(found, "iloc") else pd.Series(np.asarray(found), index=adata.obs_names)
 
 
-def expression(adata: AnnData, layer: str | None) -> Named:
+def _matrix(adata: AnnData, layer: str | None) -> Matrix:
     values = adata.X if layer is None else entry(adata.layers, layer, "adata.layers")
     if values is None:
         raise ValueError("adata has no X; name an embedding with use_rep, or counts with layer")
-    return Named(values, adata.obs_names, adata.var_names)
+    return values
+
+
+def expression(adata: AnnData, layer: str | None) -> Named:
+    kinds = set(np.asarray(adata.var["feature_types"])) if "feature_types" in adata.var else set()
+    if len(kinds) > 1 and "Gene Expression" in kinds:
+        raise ValueError(
+            "adata has other features beside genes, whose counts would distort each cell's total; give "
+            "adata[:, adata.var['feature_types'] == 'Gene Expression'], or drop that column of var to use them all"
+        )
+    return Named(_matrix(adata, layer), adata.obs_names, adata.var_names)
 
 
 def representation(
@@ -52,7 +62,7 @@ def representation(
         return expression(adata, layer), True, chosen
 
     is_x = use_rep == "X" and "X" not in adata.obsm
-    values = expression(adata, None).values if is_x else entry(adata.obsm, use_rep, "adata.obsm")
+    values = _matrix(adata, None) if is_x else entry(adata.obsm, use_rep, "adata.obsm")
     if n_pcs is not None:
         if not 1 <= n_pcs <= values.shape[1]:
             raise ValueError(f"n_pcs must be from 1 to the {values.shape[1]} columns of {use_rep}, but is {n_pcs}")

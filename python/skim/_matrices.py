@@ -73,8 +73,24 @@ def _frame_values(frame: pd.DataFrame) -> Matrix:
 
 
 def holds_counts(matrix: Named, counts: bool | None) -> bool:
-    values = matrix.values._meta if is_dask(matrix.values) else matrix.values
-    return is_sparse(values) if counts is None else counts
+    if counts is not None:
+        return counts
+    if is_sparse(matrix.values._meta if is_dask(matrix.values) else matrix.values):
+        return True
+    if _looks_like_counts(matrix.values):
+        raise ValueError(
+            f"the matrix's {matrix.values.shape[1]} columns of whole numbers look like counts; give counts=True, or "
+            "counts=False to use them as they are"
+        )
+    return False
+
+
+def _looks_like_counts(values: Matrix) -> bool:
+    """Whether a dense matrix is too wide, too sparse and too whole to be an embedding, as the command judges it."""
+    if values.shape[1] <= 200:
+        return False
+    top = np.asarray(values[0 : min(8, values.shape[0])], dtype=float)
+    return bool(top.size and top.min() == 0 and top.max() > 1 and (top == np.floor(top)).all())
 
 
 def as_cells(values: Matrix) -> _core.Cells:

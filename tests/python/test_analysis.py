@@ -50,6 +50,16 @@ def test_the_form_of_counts_does_not_matter(counts, convert):
     np.testing.assert_array_equal(skim.sketch(convert(counts), 60, counts=True, components=5).indices, expected)
 
 
+def test_dense_counts_are_not_taken_for_an_embedding(counts):
+    wide = np.tile(counts[:300].toarray(), 2)
+    with pytest.raises(ValueError, match="400 columns of whole numbers look like counts"):
+        skim.sketch(wide, 10)
+    with pytest.raises(ValueError, match="look like counts"):
+        skim.project(wide, [0, 1], ["a", "b"])
+    shifted = skim.sketch(wide + 0.5, 10, method="hopper").indices
+    np.testing.assert_array_equal(skim.sketch(wide, 10, method="hopper", counts=False).indices, shifted)
+
+
 def test_logarithms_are_not_normalised_again(counts):
     options = {"components": 3, "features": np.arange(50)}
     found = skim.pca(logs(counts), **options)

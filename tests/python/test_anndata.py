@@ -67,6 +67,14 @@ def test_a_sketch_of_counts_is_evaluated_as_it_was_drawn(adata, counts):
     assert skim.tl.evaluate(adata).sketch == skim.evaluate(counts, picks).sketch
 
 
+def test_antibodies_are_not_counted_as_genes(adata):
+    adata.var["feature_types"] = ["Gene Expression"] * 190 + ["Antibody Capture"] * 10
+    with pytest.raises(ValueError, match="other features beside genes"):
+        skim.pp.pca(adata)
+    genes = adata[:, adata.var["feature_types"] == "Gene Expression"]
+    assert skim.pp.pca(genes, components=3, copy=True).varm["PCs"].shape == (190, 3)
+
+
 def test_a_backed_x_is_not_touched(adata, tmp_path, monkeypatch):
     adata.write_h5ad(tmp_path / "cells.h5ad")
     backed = anndata.read_h5ad(tmp_path / "cells.h5ad", backed="r")
