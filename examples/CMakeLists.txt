@@ -14,5 +14,7 @@ if(SKIM_BUILD_COMMAND AND command_sources)
 endif()
 
 if(SKIM_BUILD_EXAMPLES)
+    # They run on a few thousand cells, and optimising them would only lengthen the build.
+    add_compile_options(-O0)  # Only for the targets below.
     skim_add_program_per_file(example)
 endif()
