@@ -12,7 +12,7 @@ namespace skim {
 
 /// Projects the analysis of a sketch, the ascending `rows` of `cells`, onto all the cells.
 ///
-/// Takes time in proportion to cells x sketch x columns, and no memory beyond the sketch and the result.
+/// Takes time in proportion to cells x sketch x columns at most, and no memory beyond the sketch and the result.
 /// @throws std::invalid_argument if sizes disagree, a value is not finite or an option is out of range.
 [[nodiscard]] inline Projection project(const Cells& cells, std::span<const Index> rows, SketchAnalysis analysis,
                                         const ProjectOptions& options = {}, const Execution& execution = {}) {
@@ -23,12 +23,13 @@ namespace skim {
 /// components held. To project blocks apart, join `fit_sketch_pca()`, `project_pca()` and a `Projector`.
 [[nodiscard]] inline Projection project(const Counts& counts, std::span<const Index> rows, SketchAnalysis analysis,
                                         const ProjectOptions& options = {},
-                                        const PcaOptions& pca_options = sketch_pca_options(),
+                                        PcaOptions pca_options = sketch_pca_options(),
                                         const Execution& execution = {}) {
     options.check();
     analysis.check(std::ssize(rows));
-    const PcaModel model = fit_sketch_pca(counts, rows, pca_options, execution);
-    return project(project_pca(model, counts, execution), rows, std::move(analysis), options, execution);
+    const Counts judged = detail::judge_values(counts, pca_options.normalisation);
+    const PcaModel model = fit_sketch_pca(judged, rows, pca_options, execution);
+    return project(project_pca(model, judged, execution), rows, std::move(analysis), options, execution);
 }
 
 }  // namespace skim

@@ -5,6 +5,10 @@
 #include <numeric>
 #include <vector>
 
+#if defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__
+#error "skim relies on NaN, infinity and the order of sums: compile the files that include it without -ffast-math"
+#endif
+
 namespace skim {
 
 /// A row number or a count. Rows are cells, and the first is row 0.

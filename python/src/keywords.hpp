@@ -56,7 +56,7 @@ inline void read_genes(Keywords& keywords, GeneOptions& genes, Normalisation& no
     keywords.read("features", genes.list);
     keywords.read("span", genes.span);
     keywords.read("total", normalisation.total);
-    keywords.read("normalised", normalisation.done);
+    keywords.read("normalised", normalisation.done.emplace());  // The package has judged the values.
 }
 
 inline void read_pca(Keywords& keywords, PcaOptions& options) {

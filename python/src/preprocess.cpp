@@ -21,7 +21,7 @@ nb::dict model_fields(PcaModel model) {
     fields["matrix_genes"] = model.matrix_genes;
     fields["genes"] = to_numpy(std::move(model.genes));
     fields["total"] = model.normalisation.total;
-    fields["normalised"] = model.normalisation.done;
+    fields["normalised"] = model.normalisation.done.value_or(false);
     fields["clip"] = model.clip;
     fields["means"] = to_numpy(std::move(model.means));
     fields["deviations"] = to_numpy(std::move(model.deviations));

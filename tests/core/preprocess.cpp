@@ -84,7 +84,8 @@ TEST_CASE("CSR arrays may be unsorted and repeat genes, but must be in range and
     const auto read = [&] { return Eigen::MatrixXd(normalise(counts, {.done = true})); };
     CHECK(read() == Eigen::MatrixXd{{2, 0, 4}, {0, 0, 0}, {0, 4, 0}});
     values[3] = -1;
-    CHECK_THROWS_WITH(pca(counts), ContainsSubstring("not counts"));
+    CHECK_THROWS_WITH(pca(counts), ContainsSubstring("negative values"));
+    CHECK_THROWS_WITH(pca(counts, {.normalisation = {.done = false}}), ContainsSubstring("not counts"));
     values[3] = std::numeric_limits<double>::quiet_NaN();
     CHECK_THROWS_WITH(read(), ContainsSubstring("cell 2, gene 1"));
     genes[3] = (std::int64_t{1} << 32) + 1;
@@ -110,6 +111,19 @@ TEST_CASE("normalised and centred values are used as they are") {
     const PcaResult result =
         pca(counts_from_dense(values), {.components = 6, .normalisation = {.done = true}, .clip = 2});
     check_against_dense_pca(result, values.cast<double>());
+}
+
+TEST_CASE("by default logarithms are not normalised again, and a mixture is refused") {
+    const RowMatrix<float> counts = test::typed_counts(300, 150, 5);
+    RowMatrix<float> logs = test::dense_expression(counts).cast<float>();
+    check_against_dense_pca(pca(counts_from_dense(logs), {.components = 4}), logs.cast<double>());
+    CHECK(Eigen::MatrixXd(normalise(counts_from_dense(logs))) == logs.cast<double>());
+
+    RowMatrix<float> merged = counts;
+    merged.row(299) = logs.row(299);
+    CHECK_THROWS_WITH(pca(counts_from_dense(merged)), ContainsSubstring("cell 299"));
+    logs *= 100;
+    CHECK_THROWS_WITH(pca(counts_from_dense(logs)), ContainsSubstring("large fractions"));
 }
 
 TEST_CASE("empty cells, constant genes and tiny matrices give a PCA") {

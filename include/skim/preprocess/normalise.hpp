@@ -10,6 +10,7 @@
 #include "skim/counts.hpp"
 #include "skim/detail/checks.hpp"
 #include "skim/preprocess/options.hpp"
+#include "skim/preprocess/value_kind.hpp"
 
 namespace skim {
 
@@ -64,7 +65,8 @@ void each_cell(const Counts& counts, Index first, Index count, SparseBuffer& buf
 /// Turns the counts of one cell into expression.
 class CellNormaliser {
 public:
-    CellNormaliser(std::span<const float> counts, const Normalisation& normalisation) : done_(normalisation.done) {
+    CellNormaliser(std::span<const float> counts, const Normalisation& normalisation)
+        : done_(normalisation.done.value_or(false)) {
         if (const double sum = done_ ? 0 : cell_sum(counts); sum > 0) {
             factor_ = normalisation.total / sum;
         }
@@ -83,12 +85,13 @@ private:
 /// @throws std::invalid_argument if a count is negative.
 template <typename Scalar = double>
 [[nodiscard]] Eigen::SparseMatrix<Scalar, Eigen::RowMajor, Index> normalise(const Counts& counts,
-                                                                            const Normalisation& normalisation = {}) {
+                                                                            Normalisation normalisation = {}) {
     normalisation.check();
+    const Counts judged = detail::judge_values(counts, normalisation);
     std::vector<Eigen::Triplet<Scalar, Index>> entries;
     SparseBuffer buffer;
     Index cell = 0;
-    detail::each_cell(counts, 0, counts.rows(), buffer, [&](auto genes, auto values) {
+    detail::each_cell(judged, 0, counts.rows(), buffer, [&](auto genes, auto values) {
         const detail::CellNormaliser normalised(values, normalisation);
         for (std::size_t at = 0; at < genes.size(); ++at) {
             entries.emplace_back(cell, genes[at], static_cast<Scalar>(normalised(values[at])));

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <limits>
+#include <optional>
 #include <vector>
 
 #include "skim/detail/checks.hpp"
@@ -19,8 +20,9 @@ inline constexpr Index max_components = 2'000;
 struct Normalisation {
     /// What each cell's counts are scaled to sum to.
     double total = 10'000;
-    /// The values are normalised already, and are used as they are.
-    bool done = false;
+    /// Whether the values are normalised already, and so are used as they are. If unset, they tell: whole numbers
+    /// are counts, small fractions are logarithms, and anything else is refused.
+    std::optional<bool> done = {};
 
     void check() const { detail::check_range("the total to normalise to", total, 1e-30, 1e30); }
 };

@@ -85,15 +85,16 @@ private:
 };
 
 /// Fits a model, and returns it with the expression that it was fitted on.
-[[nodiscard]] inline std::pair<PcaModel, RowSource> fit_expression(const Counts& counts, const PcaOptions& options,
+[[nodiscard]] inline std::pair<PcaModel, RowSource> fit_expression(const Counts& given, const PcaOptions& options,
                                                                    const Execution& execution) {
     options.check();
     PcaModel model;
+    model.normalisation = options.normalisation;
+    const Counts counts = judge_values(given, model.normalisation);
     model.matrix_genes = counts.cols();
     model.genes = choose_genes(counts, options.genes, execution);
-    model.normalisation = options.normalisation;
     model.clip = options.clip;
-    const RowSource expression = expression_of(counts, model.genes, options.normalisation);
+    const RowSource expression = expression_of(counts, model.genes, model.normalisation);
     const ColumnSums sums = sum_columns(expression, execution);
     const auto cells = static_cast<double>(counts.rows());
     for (const auto& gene : sums.rowwise()) {

@@ -4,12 +4,16 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <iterator>
 #include <limits>
 #include <span>
+#include <stdexcept>
+#include <string_view>
 #include <vector>
 
 #include "skim/counts.hpp"
+#include "skim/preprocess/options.hpp"
 
 namespace skim::detail {
 
@@ -62,6 +66,46 @@ inline constexpr float largest_log = 30;
         }
     }
     return ValueKind::negative;
+}
+
+/// Throws an error about the value in a row and column of a matrix.
+using ValueFault = std::function<void(Index row, Index col, float value)>;
+
+/// `counts`, which calls `fault` on reading a value of another kind, as a careless merge of studies leaves.
+[[nodiscard]] inline Counts held_to(const Counts& counts, ValueKind kind, const ValueFault& fault) {
+    return {counts.rows(), counts.cols(), [=](Index first, Index count, SparseBuffer& buffer) {
+                const SparseBlock block = counts.read(first, count, buffer);
+                if (!are_all(block.values, kind)) {
+                    Index at = 0;
+                    while (are_all(block.values.subspan(at, 1), kind)) {
+                        ++at;
+                    }
+                    const Index row = std::ranges::upper_bound(block.offsets, at) - block.offsets.begin() - 1;
+                    fault(first + row, block.genes[at], block.values[at]);
+                }
+                return block;
+            }};
+}
+
+/// Sets `normalisation.done` from the values, unless the caller did, and then holds the counts to it.
+/// @throws std::invalid_argument if they are neither counts nor logarithms.
+[[nodiscard]] inline Counts judge_values(const Counts& counts, Normalisation& normalisation) {
+    if (normalisation.done) {
+        return counts;
+    }
+    constexpr std::string_view advice = "; say whether to normalise them with Normalisation::done";
+    const ValueKind kind = kind_of(counts);
+    if (kind != ValueKind::counts && kind != ValueKind::logs) {
+        throw std::invalid_argument(message("the matrix has ",
+                                            kind == ValueKind::linear ? "large fractions" : "negative values",
+                                            ", so it holds neither counts nor their logarithms", advice));
+    }
+    normalisation.done = kind == ValueKind::logs;
+    return held_to(counts, kind, [=](Index row, Index col, float value) {
+        throw std::invalid_argument(message("cell ", row, ", gene ", col, " (counted from 0) holds ", value,
+                                            ", unlike the ", kind == ValueKind::logs ? "logarithms" : "counts",
+                                            " in other cells", advice));
+    });
 }
 
 }  // namespace skim::detail
