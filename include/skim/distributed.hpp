@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "skim/distributed/passes.hpp"
-#include "skim/filter_guard.hpp"
 #include "skim/methods/leverage.hpp"
+#include "skim/methods/skim.hpp"
 #include "skim/methods/uniform.hpp"
 #include "skim/options.hpp"
 #include "skim/select.hpp"
@@ -20,7 +20,7 @@ namespace skim {
 /// `leverage()` of an embedding in blocks.
 /// @throws std::invalid_argument for the estimate, or a matrix too wide to be an embedding.
 [[nodiscard]] inline std::vector<double> leverage_of_blocks(BlockPasses& passes, const LeverageOptions& options = {}) {
-    constexpr Index widest = 256;
+    constexpr Index widest = 256;  // Each tile sends a matrix of columns by columns.
     options.check();
     if (options.estimate || passes.cols() > widest) {
         throw std::invalid_argument(detail::message("estimated leverage, and leverage of more than ", widest,
@@ -36,7 +36,7 @@ namespace detail {
 /// `spare_rare_types()`, with both of its sets of cells fetched by one pass.
 inline void spare_in_blocks(BlockPasses& passes, const Scaling& scaling, SketchDetails& details,
                             const SketchOptions& options) {
-    const GuardRows rows = guard_rows(details.decrement, details.filtered, options.seed);
+    const GuardRows rows = guard_rows(details.decrement, details.filtered, options.seed, options.execution());
     if (rows.central.empty()) {
         return;
     }
@@ -59,12 +59,13 @@ inline void spare_in_blocks(BlockPasses& passes, const Scaling& scaling, SketchD
     const Index clusters = options.kmeans.clusters_for(std::ssize(rows), task.budget);
     std::vector<float> norms(rows.size());
     std::ranges::transform(rows, norms.begin(), [&](Index row) { return all_norms[row]; });
-    const std::vector<Index> sample = rows_at(rows, kmeans_sample(norms, clusters, options.kmeans, task.seed));
+    const std::vector<Index> sample =
+        rows_at(rows, kmeans_sample(norms, clusters, options.kmeans, task.seed, options.execution()));
     return passes.assign_clusters(
         rows, fit_centres(passes.gather_losses(sample), clusters, options.kmeans, task.seed, options.execution()));
 }
 
-/// The steps of `skim_picker()`, with each pass over the cells left to `passes`.
+/// `skim_picker()`, with each pass over the cells left to `passes`.
 [[nodiscard]] inline Picker skim_block_picker(BlockPasses& passes, const SketchOptions& options,
                                               SketchDetails& details) {
     if (options.keep_feedback || !trains_from_grams(passes.rows(), passes.cols())) {
@@ -78,23 +79,12 @@ inline void spare_in_blocks(BlockPasses& passes, const Scaling& scaling, SketchD
         train_from_grams(passes.batch_grams(scaling, training.batches, options.seed), passes.cols(),
                          {passes.rows(), training.batches, options.seed}, training, options.seed, options.execution());
     LossSummary summary = passes.record_losses(scaling, models);
-
     details.decrement = std::move(summary.decrement);
-    details.filtered = quantile_filter(details.decrement, options.filter);
-    if (options.filter.guard) {
-        spare_in_blocks(passes, scaling, details, options);
-    }
-    details.cluster.assign(passes.rows(), -1);
-
-    return [&passes, &options, &details, norms = std::move(summary.norms)](const Task& task) {
-        restore_filtered(details.filtered, details.decrement, task.rows, task.budget);
-        const std::vector<Index> kept = kept_rows(details.filtered, task.rows);
-        const std::vector<std::int32_t> clusters = cluster_blocks(passes, norms, kept, task, options);
-        for (std::size_t at = 0; at < kept.size(); ++at) {
-            details.cluster[kept[at]] = clusters[at];
-        }
-        return sample_by_size(kept, clusters, task.budget, task.seed);
-    };
+    return filter_and_sample(
+        options, details, [&] { spare_in_blocks(passes, scaling, details, options); },
+        [&passes, &options, norms = std::move(summary.norms)](std::span<const Index> rows, const Task& task) {
+            return cluster_blocks(passes, norms, rows, task, options);
+        });
 }
 
 }  // namespace detail

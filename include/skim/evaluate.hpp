@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <functional>
 #include <limits>
 #include <optional>
 #include <stdexcept>
@@ -101,31 +102,48 @@ namespace detail {
     return sketch;
 }
 
-[[nodiscard]] inline Distances distances(const ScaledCells& cells, const Selection& sketch, const Evaluation& plan,
-                                         const EvaluateOptions& options, const std::string& name) {
-    const Execution execution{options.threads, options.progress};
-    const Coverage covered = coverage(cells, sketch.indices, execution, "distances to the " + name);
-    const auto in_units = [&](double distance) { return cells.scaling.input_distance(distance); };
-    const auto transport = [&](const Selection& onto, const std::string& stage) {
-        return in_units(wasserstein(cells, onto, covered, plan.transport_cells, options.seed, execution, stage));
-    };
+/// The same rows with equal weights that sum to `cells`.
+[[nodiscard]] inline Selection equally_weighted(const Selection& sketch, Index cells) {
     Selection equal{sketch.indices, std::vector(sketch.indices.size(), 1.0)};
-    rescale_weights(equal, cells.rows());
+    rescale_weights(equal, cells);
+    return equal;
+}
 
-    Distances result{in_units(covered.hausdorff()), in_units(covered.hausdorff(plan.q)), in_units(covered.mean())};
-    result.wasserstein_unweighted = transport(equal, "transport to the " + name);
-    if (!sketch.weights.empty()) {
-        const bool are_equal = std::ranges::min(sketch.weights) == std::ranges::max(sketch.weights);
-        result.wasserstein_weighted =
-            are_equal ? result.wasserstein_unweighted : transport(sketch, "transport by weight");
+/// Fills in the distances of the sketch and of the uniform sketch.
+inline void measure(const ScaledCells& cells, const EvaluateOptions& options, Evaluation& result) {
+    const Execution execution{options.threads, options.progress};
+    const auto in_units = [&](double distance) { return cells.scaling.input_distance(distance); };
+    const auto cover = [&](const Selection& picks, Distances& found, std::string_view stage) {
+        Coverage covered = coverage(cells, picks.indices, execution, stage);
+        found = {in_units(covered.hausdorff()), in_units(covered.hausdorff(result.q)), in_units(covered.mean())};
+        return covered;
+    };
+    const Coverage by_sketch = cover(result.picks, result.sketch, "distances to the sketch");
+    const Coverage by_uniform = cover(result.uniform_picks, result.uniform, "distances to a uniform sketch");
+
+    // Where the sketch's weights are equal, or it has none, the last transport would repeat the first.
+    const std::vector<double>& weights = result.picks.weights;
+    const bool weighted = std::ranges::adjacent_find(weights, std::not_equal_to<>()) != weights.end();
+    const Selection targets[] = {equally_weighted(result.picks, cells.rows()),
+                                 equally_weighted(result.uniform_picks, cells.rows()), result.picks};
+    std::vector<double> costs(weighted ? 3 : 2);
+    constexpr std::string_view stage = "transporting the cells";
+    parallel_jobs(std::vector(costs.size(), result.transport_cells), execution, stage,
+                  [&](Index at, const Execution& inner) {
+                      costs[at] = in_units(wasserstein(cells, targets[at], at == 1 ? by_uniform : by_sketch,
+                                                       result.transport_cells, options.seed, inner, stage));
+                  });
+    result.sketch.wasserstein_unweighted = costs[0];
+    result.uniform.wasserstein_weighted = result.uniform.wasserstein_unweighted = costs[1];
+    if (!weights.empty()) {
+        result.sketch.wasserstein_weighted = costs[weighted ? 2 : 0];
     }
-    return result;
 }
 
 }  // namespace detail
 
 /// Measures how well a sketch stands for the cells, beside a uniform sketch of the same size.
-/// Takes time in proportion to cells x picks x columns.
+/// Takes time in proportion to cells x picks x columns at most, and less where the cells form distinct groups.
 ///
 /// @param sketch Ascending rows. Its weights need only be in proportion, and may be empty.
 /// @throws std::invalid_argument if the matrix is empty or not finite, or the sketch or an option does not fit it.
@@ -146,11 +164,9 @@ namespace detail {
     const Index size = std::ssize(sketch.indices);
     const Index sample = options.transport_cells > 0 ? options.transport_cells : std::max<Index>(30'000, 6 * size);
     result.transport_cells = sample < cells.rows() - size ? sample : cells.rows();
-    result.uniform_picks = uniform({all_rows(cells.rows()), size, options.seed});
+    result.uniform_picks = uniform({all_rows(cells.rows()), size, options.seed, {options.threads}});
 
-    const ScaledCells scaled = standardise(cells, {options.threads, options.progress});
-    result.sketch = detail::distances(scaled, result.picks, result, options, "sketch");
-    result.uniform = detail::distances(scaled, result.uniform_picks, result, options, "uniform sketch");
+    detail::measure(standardise(cells, {options.threads, options.progress}), options, result);
     if (!options.labels.empty()) {
         result.types = composition(options.labels, result.picks, result.uniform_picks);
     }

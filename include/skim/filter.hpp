@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstdint>
 #include <iterator>
+#include <limits>
 #include <span>
 #include <stdexcept>
 #include <vector>
@@ -53,21 +54,25 @@ struct FilterOptions {
 ///
 /// @throws std::invalid_argument if a decrement is not finite or an argument is out of range.
 [[nodiscard]] inline std::vector<std::uint8_t> quantile_filter(std::span<const float> decrement,
-                                                               const FilterOptions& options = {}) {
+                                                               const FilterOptions& options = {},
+                                                               const Execution& execution = {}) {
     options.check();
     const Index cells = std::ssize(decrement);
-    const auto bad = std::ranges::find_if(decrement, [](float value) { return !std::isfinite(value); });
-    if (bad != decrement.end()) {
+    const auto is_bad = [](float value) { return !(std::abs(value) <= std::numeric_limits<float>::max()); };
+    if (std::ranges::count_if(decrement, is_bad) > 0) {  // Unlike a search, a count vectorises.
+        const auto bad = std::ranges::find_if(decrement, is_bad);
         throw std::invalid_argument(detail::message("the decrement of row ", bad - decrement.begin(),
                                                     " is not finite; if training diverged, lower the learning rate"));
     }
 
     // To be below an interpolated quantile is to be below the next value up.
     const auto rank = static_cast<Index>(std::ceil(options.ratio * static_cast<double>(cells - 1)));
-    const std::vector<Index> lowest = detail::smallest(cells, rank + 1, [&](Index row) { return decrement[row]; });
+    const auto key = [&](Index row) { return decrement[row]; };
+    const std::vector<Index> lowest = detail::smallest(cells, rank + 1, key, execution);
     std::vector<std::uint8_t> filtered(cells);
-    for (Index at = 0; at < rank; ++at) {
-        filtered[lowest[at]] = decrement[lowest[at]] < decrement[lowest[rank]] ? 1 : 0;
+    const auto next_up = std::ranges::max_element(lowest, {}, key);
+    for (const Index row : lowest) {
+        filtered[row] = decrement[row] < decrement[*next_up] ? 1 : 0;
     }
     return filtered;
 }

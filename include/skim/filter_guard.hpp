@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "skim/detail/parallel.hpp"
@@ -22,14 +23,13 @@ struct GuardRows {
 };
 
 [[nodiscard]] inline GuardRows guard_rows(std::span<const float> decrement, std::span<const std::uint8_t> filtered,
-                                          std::uint64_t seed) {
+                                          std::uint64_t seed, const Execution& execution = {}) {
     constexpr Index sample_size = 256;
     const Index cells = std::ssize(decrement);
     const Index central = 3 * std::ranges::count(filtered, 1);
-    GuardRows rows{detail::smallest(cells, central, [&](Index row) { return decrement[row]; }),
-                   detail::Random(seed, "guard").spread(std::min(cells, sample_size), cells)};
-    std::ranges::sort(rows.central);
-    return rows;
+    return {detail::smallest(
+                cells, central, [&](Index row) { return decrement[row]; }, execution),
+            detail::Random(seed, "guard").spread(std::min(cells, sample_size), cells)};
 }
 
 namespace detail {
@@ -78,19 +78,21 @@ inline void spare_rare_types(std::span<std::uint8_t> filtered, const GuardRows& 
                              const RowMatrix<float>& sample, const Execution& execution = {}) {
     const float reach = detail::squared_reach(sample, execution.silent());
     std::vector<std::vector<Index>> regions = detail::regions_of(central, execution.silent());
-    for (std::size_t at = 0; at < regions.size(); ++at) {
-        execution.report("sparing rare types", static_cast<Index>(at), std::ssize(regions));
+    std::erase_if(regions, [](const std::vector<Index>& region) { return region.empty(); });
+    constexpr std::string_view stage = "sparing rare types";
+    execution.report(stage, 0, central.rows());
+    detail::parallel_jobs(detail::sizes_of(regions), execution, stage, [&](Index at, const Execution& inner) {
         std::vector<Index>& region = regions[at];
         const auto is_filtered = [&](Index point) { return filtered[rows.central[point]] != 0; };
         const Index candidates = std::stable_partition(region.begin(), region.end(), is_filtered) - region.begin();
-        detail::each_nearest_other(central(region, Eigen::indexing::all), candidates, execution.silent(),
+        detail::each_nearest_other(central(region, Eigen::indexing::all), candidates, inner.silent(),
                                    [&](Index point, Index other, float distance) {
                                        if (other < candidates && distance <= reach) {
                                            filtered[rows.central[region[point]]] = 0;
                                        }
                                    });
-    }
-    execution.report("sparing rare types", std::ssize(regions), std::ssize(regions));
+    });
+    execution.report(stage, central.rows(), central.rows());
 }
 
 /// Takes back the flag of each filtered cell whose nearest neighbour is close by and was filtered too.
@@ -100,7 +102,7 @@ inline void spare_rare_types(std::span<std::uint8_t> filtered, const ScaledCells
                              const Execution& execution = {}) {
     detail::check_range("the number of flags", std::ssize(filtered), cells.rows(), cells.rows());
     detail::check_range("the number of decrements", std::ssize(decrement), cells.rows(), cells.rows());
-    if (const GuardRows rows = guard_rows(decrement, filtered, seed); !rows.central.empty()) {
+    if (const GuardRows rows = guard_rows(decrement, filtered, seed, execution); !rows.central.empty()) {
         spare_rare_types(filtered, rows, gather_rows(cells, rows.central, execution.silent()),
                          gather_rows(cells, rows.sample, execution.silent()), execution);
     }

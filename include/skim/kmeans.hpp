@@ -45,12 +45,13 @@ struct KmeansOptions {
 /// The positions, ascending, of the cells that `clusters` centres are fitted on: a random sample, and the `clusters`
 /// cells with the largest norms, because chance alone would miss a small, distant group.
 [[nodiscard]] inline std::vector<Index> kmeans_sample(std::span<const float> norms, Index clusters,
-                                                      const KmeansOptions& options, std::uint64_t seed) {
+                                                      const KmeansOptions& options, std::uint64_t seed,
+                                                      const Execution& execution = {}) {
     const Index cells = std::ssize(norms);
     const std::vector<Index> drawn =
         detail::Random(seed, "k-means sample").spread(std::min(cells, clusters * options.sample_per_cluster), cells);
-    std::vector<Index> extreme = detail::smallest(cells, clusters, [&](Index at) { return -norms[at]; });
-    std::ranges::sort(extreme);
+    const std::vector<Index> extreme = detail::smallest(
+        cells, clusters, [&](Index at) { return -norms[at]; }, execution);
     std::vector<Index> sample;
     std::ranges::set_union(drawn, extreme, std::back_inserter(sample));
     return sample;
@@ -63,7 +64,13 @@ struct KmeansOptions {
     options.check();
     detail::check_range("the number of clusters", clusters, 1, sample.rows());
     const std::vector<float> norms = squared_norms({sample, {}}, all_rows(sample.rows()), execution.silent());
-    const RowMatrix<float> sorted = sample(detail::order_by_norm(norms), Eigen::indexing::all);
+    const std::vector<std::int32_t> order = detail::order_by_norm(norms);
+    RowMatrix<float> sorted(sample.rows(), sample.cols());
+    detail::parallel_for(sorted.rows(), tile_rows, execution.silent(), "", [&](const detail::Chunk& chunk) {
+        for (Index at = chunk.first; at < chunk.first + chunk.count; ++at) {
+            sorted.row(at) = sample.row(order[at]);
+        }
+    });
 
     const std::vector<Index> starts = detail::Random(seed, "k-means start").spread(clusters, sample.rows());
     RowMatrix<float> centres = sorted(starts, Eigen::indexing::all);
@@ -79,14 +86,9 @@ struct KmeansOptions {
                                                                const RowMatrix<float>& centres,
                                                                const Execution& execution = {}) {
     const Index cols = points.cols();
-    const Index chunk_rows = std::min(tile_rows, std::ssize(rows));
     const detail::RadialIndex index(centres);
     std::vector<std::int32_t> clusters(rows.size());
-    detail::PerThread<ScaledReader> readers(execution);
-    detail::PerThread<std::vector<float>> gathered(execution);
-    detail::parallel_for(std::ssize(rows), tile_rows, execution, "assigning cells", [&](const detail::Chunk& chunk) {
-        const simd::Rows<float> cells{gathered.of(chunk, chunk_rows * cols).data(), cols};
-        readers.of(chunk, points).gather(rows.subspan(chunk.first, chunk.count), cells);
+    detail::each_gathered(points, rows, tile_rows, execution, "assigning cells", [&](const auto& chunk, auto cells) {
         const std::vector<std::int32_t> order = detail::order_by_norm(norms.subspan(chunk.first, chunk.count));
         simd::Tile<> panel(cols, simd::panel_cells);
         for (Index first = 0; first < chunk.count; first += simd::panel_cells) {
@@ -109,7 +111,7 @@ struct KmeansOptions {
     detail::check_range("the budget", budget, 1, std::ssize(rows));
     const Index clusters = options.clusters_for(std::ssize(rows), budget);
     const std::vector<float> norms = squared_norms(points, rows, execution);
-    const std::vector<Index> sample = detail::rows_at(rows, kmeans_sample(norms, clusters, options, seed));
+    const std::vector<Index> sample = detail::rows_at(rows, kmeans_sample(norms, clusters, options, seed, execution));
     const RowMatrix<float> centres =
         fit_centres(gather_rows(points, sample, execution), clusters, options, seed, execution);
     return assign_clusters(points, rows, norms, centres, execution);

@@ -43,25 +43,22 @@ namespace detail {
                                                   std::span<const std::int32_t> groups = {}, std::uint64_t seed = 0) {
     options.check();
     detail::check_shape(counts);
+    Normalisation normalisation = options.normalisation;
+    const Counts judged = detail::judge_values(counts, normalisation);
     std::vector<double> scores(counts.rows());
     const std::vector<Group> parts = split_groups(counts.rows(), {.labels = {groups.begin(), groups.end()}});
-    const auto score_group = [&](Index at, const Execution& inner) {
+    std::vector<Index> sizes(parts.size());
+    std::ranges::transform(parts, sizes.begin(), &Group::size);
+    detail::parallel_jobs(sizes, execution, "scoring the groups", [&](Index at, const Execution& inner) {
         const std::vector<Index>& rows = parts[at].candidates;
-        const Counts part = subset_cells(counts, rows);
+        const Counts part = subset_cells(judged, rows);
         const std::vector<Index> genes = choose_genes(part, options.genes, inner);
-        const std::vector<double> found = detail::leverage_of(detail::expression_of(part, genes, options.normalisation),
+        const std::vector<double> found = detail::leverage_of(detail::expression_of(part, genes, normalisation),
                                                               options, detail::Random(seed, "group").bits(at), inner);
         for (std::size_t cell = 0; cell < rows.size(); ++cell) {
             scores[rows[cell]] = found[cell];
         }
-    };
-    if (parts.size() == 1) {
-        score_group(0, execution);
-    } else {
-        std::vector<Index> sizes(parts.size());
-        std::ranges::transform(parts, sizes.begin(), &Group::size);
-        detail::parallel_jobs(sizes, execution, "scoring the groups", score_group);
-    }
+    });
     return scores;
 }
 
@@ -69,12 +66,11 @@ namespace detail {
 /// @throws std::invalid_argument if the matrix is empty or not finite, or an option is out of range.
 [[nodiscard]] inline std::vector<double> leverage(const Cells& cells, const LeverageOptions& options = {},
                                                   const Execution& execution = {}, std::uint64_t seed = 0) {
-    constexpr Index widest_narrow = 256;
     options.check();
     const detail::DenseRows dense(cells, moments(cells, 0, execution),
                                   options.estimate || options.rank >= cells.cols());
-    if (!options.estimate && cells.cols() <= widest_narrow) {
-        return detail::narrow_leverage(dense, options.rank, execution);
+    if (!options.estimate && cells.cols() <= detail::max_dense_columns) {
+        return detail::dense_leverage(dense, options.rank, execution);
     }
     detail::check_range("the number of columns", cells.cols(), 1, max_genes);
     return detail::leverage_of(dense.compressed(), options, seed, execution);

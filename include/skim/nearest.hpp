@@ -2,11 +2,14 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string_view>
 #include <vector>
 
 #include "skim/detail/checks.hpp"
+#include "skim/detail/huge_pages.hpp"
+#include "skim/detail/neighbour_search.hpp"
 #include "skim/detail/parallel.hpp"
 #include "skim/scaled_cells.hpp"
 #include "skim/simd/nearest.hpp"
@@ -17,7 +20,7 @@ namespace skim {
 /// Copies the ascending `rows` of some cells, scaled.
 [[nodiscard]] inline RowMatrix<float> gather_rows(const ScaledCells& cells, std::span<const Index> rows,
                                                   const Execution& execution = {}) {
-    RowMatrix<float> result(std::ssize(rows), cells.cols());
+    RowMatrix<float> result = detail::large_matrix(std::ssize(rows), cells.cols());
     detail::PerThread<ScaledReader> readers(execution);
     detail::parallel_for(result.rows(), tile_rows, execution, "gathering cells", [&](const detail::Chunk& chunk) {
         readers.of(chunk, cells)
@@ -28,38 +31,53 @@ namespace skim {
 
 namespace detail {
 
-/// Finds each of `count` points' nearest centre on this thread, and calls `found(point, centre, squared distance)`.
-/// @param panel Working memory, `centres.cols()` x `simd::panel_cells`.
-template <typename Found>
-void each_nearest(simd::Rows<const float> points, Index count, const RowMatrix<float>& centres, simd::Tile<>& panel,
-                  const Found& found) {
-    simd::PanelNearest nearest;
-    for (Index first = 0; first < count; first += simd::panel_cells) {
-        const Index cells = std::min(simd::panel_cells, count - first);
-        simd::transpose(points.from(first), cells, centres.cols(), panel);
-        simd::nearest(panel[0], centres.cols(), {centres.data(), centres.cols()}, centres.rows(), nearest);
-        for (Index cell = 0; cell < cells; ++cell) {
-            found(first + cell, static_cast<std::int32_t>(nearest.centre[cell]), nearest.distance[cell]);
-        }
-    }
+/// Calls `work(chunk, its cells)` for chunks of the ascending `rows` of some cells, on all threads.
+inline void each_gathered(const ScaledCells& cells, std::span<const Index> rows, Index chunk_rows,
+                          const Execution& execution, std::string_view stage,
+                          const std::function<void(const Chunk&, simd::Rows<const float>)>& work) {
+    PerThread<ScaledReader> readers(execution);
+    PerThread<std::vector<float>> points(execution);
+    const Index size = std::min(chunk_rows, std::ssize(rows)) * cells.cols();
+    parallel_for(std::ssize(rows), chunk_rows, execution, stage, [&](const Chunk& chunk) {
+        const simd::Rows<float> gathered{points.of(chunk, size).data(), cells.cols()};
+        readers.of(chunk, cells).gather(rows.subspan(chunk.first, chunk.count), gathered);
+        work(chunk, gathered);
+    });
 }
 
-/// The same for the ascending `rows` of some cells, on all threads. `found` gets a position in `rows`.
+/// Calls `found(position in rows, nearest centre, squared distance)` for the ascending `rows`, on all threads.
+/// Of equally near centres it takes the first.
 template <typename Found>
 void each_nearest(const ScaledCells& cells, std::span<const Index> rows, const RowMatrix<float>& centres,
                   const Execution& execution, std::string_view stage, const Found& found) {
-    constexpr Index chunk_rows = 512;
+    constexpr Index least_indexed = 1024;  // With fewer centres or rows, comparing all pairs is faster.
     const Index cols = cells.cols();
     check_range("the number of centres", centres.rows(), 1, simd::max_centres);
     check_range("the centres' number of columns", centres.cols(), cols, cols);
-    PerThread<ScaledReader> readers(execution);
-    PerThread<std::vector<float>> points(execution);
+    if (std::min(centres.rows(), std::ssize(rows) / 4) >= least_indexed) {
+        const NeighbourIndex index(centres, execution);
+        PerThread<NeighbourSearch> searches(execution);
+        each_gathered(cells, rows, NeighbourSearch::batch, execution, stage, [&](const Chunk& chunk, auto points) {
+            NeighbourSearch& search = searches.of(chunk, index, 1);
+            search.find(points, chunk.count);
+            for (Index at = 0; at < chunk.count; ++at) {
+                found(chunk.first + at, search.neighbour(at, 0).point, search.neighbour(at, 0).cost);
+            }
+        });
+        return;
+    }
     PerThread<simd::Tile<>> panels(execution);
-    parallel_for(std::ssize(rows), chunk_rows, execution, stage, [&](const Chunk& chunk) {
-        const simd::Rows<float> gathered{points.of(chunk, std::min(chunk_rows, std::ssize(rows)) * cols).data(), cols};
-        readers.of(chunk, cells).gather(rows.subspan(chunk.first, chunk.count), gathered);
-        each_nearest(gathered, chunk.count, centres, panels.of(chunk, cols, simd::panel_cells),
-                     [&](Index at, std::int32_t centre, float distance) { found(chunk.first + at, centre, distance); });
+    each_gathered(cells, rows, 8 * simd::panel_cells, execution, stage, [&](const Chunk& chunk, auto points) {
+        simd::Tile<>& panel = panels.of(chunk, cols, simd::panel_cells);
+        simd::PanelNearest nearest;
+        for (Index first = 0; first < chunk.count; first += simd::panel_cells) {
+            const Index count = std::min(simd::panel_cells, chunk.count - first);
+            simd::transpose(points.from(first), count, cols, panel);
+            simd::nearest(panel[0], cols, {centres.data(), cols}, centres.rows(), nearest);
+            for (Index at = 0; at < count; ++at) {
+                found(chunk.first + first + at, static_cast<std::int32_t>(nearest.centre[at]), nearest.distance[at]);
+            }
+        }
     });
 }
 

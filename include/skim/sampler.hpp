@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "skim/detail/checks.hpp"
-#include "skim/detail/random.hpp"
+#include "skim/detail/quota_draw.hpp"
 #include "skim/detail/selections.hpp"
 #include "skim/types.hpp"
 
@@ -37,7 +37,7 @@ namespace skim {
 /// @param clusters The cluster of each of `rows`, from 0.
 /// @throws std::invalid_argument if an argument is out of range.
 [[nodiscard]] inline Selection sample_by_size(std::span<const Index> rows, std::span<const std::int32_t> clusters,
-                                              Index budget, std::uint64_t seed = 0) {
+                                              Index budget, std::uint64_t seed = 0, const Execution& execution = {}) {
     constexpr std::int32_t max_cluster = 1 << 24;
     detail::check_range("the budget", budget, 1, std::ssize(rows));
     detail::check_range("the number of cluster labels", clusters.size(), rows.size(), rows.size());
@@ -50,27 +50,8 @@ namespace skim {
     }
     detail::check_range("a cluster label", lowest < 0 ? lowest : highest, 0, max_cluster);
 
-    std::vector<Index> sizes(highest + 1);
-    for (const std::int32_t cluster : clusters) {
-        ++sizes[cluster];
-    }
-    const std::vector<Index> quotas = size_aware_quotas(sizes, budget);
-
-    // Taking each cell with the chance wanted / unseen draws every subset of a cluster equally often.
-    const detail::Random random(seed, "draw");
-    std::vector<Index> unseen = sizes;
-    std::vector<Index> wanted = quotas;
-    Selection selection;
-    selection.indices.reserve(budget);
-    selection.weights.reserve(budget);
-    for (std::size_t at = 0; at < rows.size(); ++at) {
-        const std::int32_t cluster = clusters[at];
-        if (random.below(rows[at], unseen[cluster]--) < wanted[cluster]) {
-            --wanted[cluster];
-            selection.indices.push_back(rows[at]);
-            selection.weights.push_back(static_cast<double>(sizes[cluster]) / static_cast<double>(quotas[cluster]));
-        }
-    }
+    const detail::QuotaDraw lottery(clusters, highest + 1, execution);
+    Selection selection = lottery.draw(rows, size_aware_quotas(lottery.sizes(), budget), {seed, "draw"});
     detail::rescale_weights(selection, std::ssize(rows));
     return selection;
 }

@@ -21,6 +21,7 @@ namespace skim {
 [[nodiscard]] inline SketchResult sketch(const Counts& counts, Index size, const SketchOptions& options = {}) {
     options.check();
     detail::check_shape(counts);
+    // Also where the PCs will be sketched, so that a bad size is refused before the long PCA.
     const std::vector<Group> groups = plan_groups(counts.rows(), size, options.groups);
     const Execution execution = options.execution();
     if (needs_pca(options.method)) {

@@ -36,5 +36,26 @@ TEST_CASE("a decrement is the first loss minus the last, and must be finite") {
     CHECK_THROWS_WITH(quantile_filter(std::vector<float>{1, NAN}), ContainsSubstring("row 1"));
 }
 
+TEST_CASE("the smallest keys are those of a stable sort, even where a sample misleads") {
+    constexpr Index total = 40'000;
+    const Index count = GENERATE(1, 700, 20'000, total - 1);
+    const Index values = GENERATE(3, 100'000);
+    std::vector<Index> keys(total);
+    std::ranges::transform(all_rows(total), keys.begin(),
+                           [&](Index at) { return detail::Random(2, "test").below(at, values); });
+    if (GENERATE(false, true)) {
+        for (const Index sampled : detail::Random(0, "bound").spread(total / 128, total)) {
+            keys[sampled] = -1;
+        }
+    }
+    const auto key = [&](Index at) { return keys[at]; };
+    std::vector<Index> expected = all_rows(total);
+    std::ranges::stable_sort(expected, {}, key);
+    expected.resize(count);
+    CHECK(detail::smallest_first(total, count, key) == expected);
+    std::ranges::sort(expected);
+    CHECK(detail::smallest(total, count, key, {.threads = 3}) == expected);
+}
+
 }  // namespace
 }  // namespace skim::test

@@ -23,7 +23,7 @@ Eigen::VectorXd score_vector(const std::vector<double>& scores) {
 }  // namespace
 
 TEST_CASE("leverage of an embedding equals a dense decomposition on both sides of every switch") {
-    const Index cols = GENERATE(12, 256, 257, 8193);
+    const Index cols = GENERATE(12, 300, 1025, 8193);
     const Eigen::MatrixXd cells = test::typed_cells(cols > 1000 ? 40 : 150, cols, 1).cast<double>();
     const Eigen::VectorXd expected = leverage_by_cells(cells, 9);
     CHECK(score_vector(leverage(cells, {.rank = 9})).isApprox(expected, 1e-7));

@@ -65,31 +65,6 @@ SketchAnalysis full_analysis(const RowMatrix<double>& cells, const std::vector<I
 
 }  // namespace
 
-TEST_CASE("the k nearest points are those of a full sort, ties included") {
-    const auto [count, k] = GENERATE(table<Index, Index>({{1, 1}, {5, 5}, {65, 64}, {700, 7}, {700, 50}, {700, 300}}));
-    const Index cols = GENERATE(1, 19);
-    // Small whole numbers make every distance exact, and many of them equal.
-    const RowMatrix<float> points = (2 * test::normal_matrix(count, cols, 1)).array().round();
-    const RowMatrix<float> queries = (2 * test::normal_matrix(37, cols, 2)).array().round();
-    std::vector<std::pair<float, Index>> expected;
-    for (Index query = 0; query < queries.rows(); ++query) {
-        std::vector<std::pair<float, Index>> all;
-        for (Index point = 0; point < count; ++point) {
-            all.emplace_back((queries.row(query) - points.row(point)).squaredNorm(), point);
-        }
-        std::ranges::sort(all);
-        expected.insert(expected.end(), all.begin(), all.begin() + k);
-    }
-    test::at_each_level([&, size = count, wanted = k] {
-        const simd::PanelledPoints panels({points.data(), cols}, size, cols);
-        std::vector<simd::Neighbour> found(expected.size());
-        simd::KNearest(panels, wanted).find({queries.data(), cols}, queries.rows(), {found.data(), wanted});
-        CHECK(std::ranges::equal(found, expected, [](const simd::Neighbour& one, const auto& other) {
-            return one.squared_distance == other.first && one.point == other.second;
-        }));
-    });
-}
-
 TEST_CASE("the vote is that of brute force, among the cells that have a label") {
     const Metric metric = GENERATE(Metric::euclidean, Metric::cosine, Metric::compressed);
     const Index k = GENERATE(7, 50, 1000);

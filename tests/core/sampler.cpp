@@ -38,5 +38,24 @@ TEST_CASE("cells of a cluster are drawn equally often, and weighted by its size"
     }
 }
 
+TEST_CASE("threads draw what one walk through the cells would") {
+    const std::vector<Index> rows = all_rows(50'000);
+    std::vector<std::int32_t> clusters;
+    std::vector<Index> unseen(40);
+    for (const Index row : rows) {
+        clusters.push_back(static_cast<std::int32_t>(detail::Random(1, "test").below(row, 1 + row / 1250)));
+        ++unseen[clusters.back()];
+    }
+    std::vector<Index> wanted = size_aware_quotas(unseen, 3000);
+    std::vector<Index> expected;
+    for (const Index row : rows) {
+        if (detail::Random(7, "draw").below(row, unseen[clusters[row]]--) < wanted[clusters[row]]) {
+            --wanted[clusters[row]];
+            expected.push_back(row);
+        }
+    }
+    CHECK(sample_by_size(rows, clusters, 3000, 7, {.threads = 3}).indices == expected);
+}
+
 }  // namespace
 }  // namespace skim::test

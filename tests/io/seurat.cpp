@@ -63,7 +63,7 @@ double worst_relative(const Eigen::ArrayXd& found, const Eigen::ArrayXd& expecte
 double spearman_of(const Eigen::ArrayXd& one, const Eigen::ArrayXd& other) {
     const auto ranks = [](const Eigen::ArrayXd& values) {
         Eigen::VectorXd centred(values.size());
-        centred(detail::smallest(values.size(), values.size(), [&](Index at) { return values[at]; })) =
+        centred(detail::smallest_first(values.size(), values.size(), [&](Index at) { return values[at]; })) =
             Eigen::VectorXd::LinSpaced(values.size(), -1, 1);
         return centred.normalized().eval();
     };

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "skim/autoencoder/train.hpp"
+#include "skim/detail/huge_pages.hpp"
 #include "skim/detail/parallel.hpp"
 #include "skim/scaled_cells.hpp"
 #include "skim/simd/multiply.hpp"
@@ -124,7 +125,7 @@ private:
         factors[one.first] = detail::loss_factor(models[one.first]);
     });
 
-    RowMatrix<float> result(block.rows(), count);
+    RowMatrix<float> result = detail::large_matrix(block.rows(), count);
     detail::PerThread<ScaledReader> readers(execution);
     detail::PerThread<detail::LayerLosses> layers(execution);
     detail::parallel_for(block.rows(), tile_rows, execution, "recording losses", [&](const detail::Chunk& tile) {

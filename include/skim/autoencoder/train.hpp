@@ -124,19 +124,26 @@ private:
                                                  const AutoencoderOptions& options, std::uint64_t seed,
                                                  const Execution& execution = {}) {
     const Index width = cols + 1;
-    simd::Tile<> means(plan.batches() * width, width);
-    for (Index batch = 0; batch < plan.batches(); ++batch) {
+    // A step on few columns is over before another thread could start.
+    constexpr Index widest_alone = 192;
+    const Execution shared{width > widest_alone ? execution.threads : 1};
+    std::vector<simd::Tile<>> means(plan.batches());
+    detail::parallel_for(plan.batches(), 1, shared, "", [&](const detail::Chunk& one) {
+        const Index batch = one.first;
         const double* sum = &grams.sums(batch, 0);
         const double factor = 2 / (static_cast<double>(cols) * sum[grams.sums.cols() - 1]);
-        const simd::Rows<float> mean = means.from(batch * width);
+        const simd::Rows<float> mean = means[batch] = simd::Tile<>(width, width);
         for (Index row = 0; row < width; ++row) {
             for (Index col = 0; col <= row; ++col) {
                 mean[row][col] = mean[col][row] = static_cast<float>(*sum++ * factor);
             }
         }
-    }
+    });
     const auto times_gram = [&](Index batch, const simd::Tile<>& weights, Index rows, simd::Tile<>& out) {
-        simd::multiply<float>({rows, width, width, weights, means.from(batch * width), out});
+        detail::parallel_for(width, simd::panel_cells, shared, "", [&](const detail::Chunk& strip) {
+            simd::multiply<float>(
+                {rows, strip.count, width, weights, means[batch].from(0, strip.first), out.from(0, strip.first)});
+        });
     };
     return detail::train(cols, plan, times_gram, options, seed, execution);
 }

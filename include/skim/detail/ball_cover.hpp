@@ -133,7 +133,7 @@ private:
         }
         simd::Tile<> centre_panel(cols, width);
         simd::transpose(centres, width, cols, centre_panel);
-        const std::uint64_t present = ~std::uint64_t{0} >> (width - std::ssize(balls));
+        const std::uint64_t present = first_bits(std::ssize(balls));
 
         std::vector<std::uint64_t> masks(targets_.count() * width);
         Members near;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <locale>
 #include <span>
 #include <sstream>
@@ -31,6 +32,15 @@ void check_range(std::string_view name, Number value, std::type_identity_t<Numbe
 
 /// Throws unless `rows` are ascending, distinct rows of a matrix of `count` rows.
 inline void check_rows(std::span<const Index> rows, Index count) {
+    // Any fault sets a sign bit here, in a loop that vectorises. Only then is it looked for.
+    std::uint64_t signs = 0;
+    for (std::size_t at = 1; at < rows.size(); ++at) {
+        const auto row = static_cast<std::uint64_t>(rows[at]);
+        signs |= row | (row - static_cast<std::uint64_t>(rows[at - 1]) - 1);
+    }
+    if (rows.empty() || (signs >> 63 == 0 && rows.front() >= 0 && rows.back() < count)) {
+        return;
+    }
     Index previous = -1;
     for (const Index row : rows) {
         if (row <= previous || row >= count) {

@@ -5,7 +5,9 @@
 #include <omp.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstdint>
+#include <set>
 #include <stdexcept>
 #include <utility>
 
@@ -20,16 +22,16 @@ namespace skim::detail {
 class CentreIndex final : public faiss::Index {
 public:
     /// @param points All that will be searched for. Searches are fastest if they are in order of norm.
-    CentreIndex(const RowMatrix<float>& points, int rounds, Execution execution)
+    /// @param rounds FAISS's number of rounds, which is cut short once no point changes its centre.
+    CentreIndex(const RowMatrix<float>& points, int& rounds, Execution execution)
         : faiss::Index(points.cols()),
           points_(points.data()),
           panels_(ceil_div(points.rows(), simd::panel_cells) * d, simd::panel_cells),
-          rounds_(rounds),
+          rounds_(&rounds),
           execution_(std::move(execution)) {
-        for (std::int64_t first = 0; first < points.rows(); first += simd::panel_cells) {
-            simd::transpose({&points(first, 0), d}, std::min(simd::panel_cells, points.rows() - first), d,
-                            panels_.from(first / simd::panel_cells * d));
-        }
+        each_panel(points.rows(), [&](std::int64_t first, std::int64_t count) {
+            simd::transpose({&points(first, 0), d}, count, d, panels_.from(first / simd::panel_cells * d));
+        });
     }
 
     void add(std::int64_t count, const float* centres) override {
@@ -45,24 +47,43 @@ public:
         if (points != points_) {
             throw std::logic_error("FAISS searched for other points than it was given");
         }
-        execution_.report("clustering", round_++, rounds_);
+        execution_.report("clustering", round_, *rounds_);
+        if (round_++ == 0) {
+            std::fill_n(labels, count, -1);
+        }
+        std::atomic<bool> moved = false;
+        each_panel(count, [&](std::int64_t first, std::int64_t cells) {
+            std::int64_t changes = 0;
+            centres_.search(panels_[first / simd::panel_cells * d], cells,
+                            [&](std::int64_t cell, std::int32_t centre, float distance) {
+                                changes |= std::exchange(labels[first + cell], centre) ^ centre;
+                                distances[first + cell] = distance;
+                            });
+            if (!moved && changes != 0) {
+                moved = true;
+            }
+        });
+        // An empty cluster is about to be moved, so the next round may still differ.
+        if (!moved && std::ssize(std::set(labels, labels + count)) == ntotal) {
+            *rounds_ = round_;
+        }
+    }
+
+private:
+    template <typename Visit>
+    void each_panel(std::int64_t count, const Visit& visit) const {
         parallel_for(count, 16 * simd::panel_cells, execution_.silent(), "", [&](const Chunk& chunk) {
             const std::int64_t end = chunk.first + chunk.count;
             for (std::int64_t first = chunk.first; first < end; first += simd::panel_cells) {
-                centres_.search(panels_[first / simd::panel_cells * d], std::min(simd::panel_cells, end - first),
-                                [&](std::int64_t cell, std::int32_t centre, float distance) {
-                                    labels[first + cell] = centre;
-                                    distances[first + cell] = distance;
-                                });
+                visit(first, std::min(simd::panel_cells, end - first));
             }
         });
     }
 
-private:
     const float* points_;
     simd::Tile<> panels_;
     RadialIndex centres_;
-    int rounds_;
+    int* rounds_;
     Execution execution_;
     mutable int round_ = 0;
 };
@@ -89,8 +110,11 @@ inline void faiss_kmeans(const RowMatrix<float>& points, RowMatrix<float>& centr
     clustering.max_points_per_centroid = static_cast<int>(ceil_div(points.rows(), centres.rows()));  // Or subsamples.
     clustering.centroids.assign(centres.data(), centres.data() + centres.size());
 
-    CentreIndex index(points, rounds, {thread_count(execution), execution.progress});
-    const ScopedThreads threads(thread_count(execution));
+    CentreIndex index(points, clustering.niter, {thread_count(execution), execution.progress});
+    // Each of FAISS's threads walks through all the points, so only a few of them pay.
+    constexpr std::int64_t points_a_thread = 8192;
+    const ScopedThreads threads(
+        static_cast<int>(std::min<std::int64_t>(thread_count(execution), ceil_div(points.rows(), points_a_thread))));
     clustering.train(points.rows(), points.data(), index);
     std::ranges::copy(clustering.centroids, centres.data());
     execution.report("clustering", rounds, rounds);

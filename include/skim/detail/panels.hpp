@@ -14,6 +14,11 @@
 
 namespace skim::detail {
 
+/// A mask of the first `count` lanes of a panel: at least one, and all if there are fewer.
+[[nodiscard]] constexpr std::uint64_t first_bits(Index count) {
+    return ~std::uint64_t{0} >> std::max<Index>(0, simd::panel_cells - count);
+}
+
 /// Appends `first` plus the place of each set bit, in ascending order.
 inline void append_bits(std::uint64_t mask, Index first, Members& numbers) {
     for (; mask != 0; mask &= mask - 1) {
@@ -49,9 +54,14 @@ public:
         return rest.first(std::min(std::ssize(rest), simd::panel_cells));
     }
 
-    /// One bit for each of a panel of centres that may be within the squared distance `limit` of a point of `panel`.
+    /// One bit for each of a panel of centres whose squared distance from a point of `panel` may be below its limit.
+    [[nodiscard]] std::uint64_t may_reach(Index panel, const float* centres, const float* limits) const {
+        return simd::near_box(centres, cols_, &low_(panel, 0), &high_(panel, 0), limits);
+    }
     [[nodiscard]] std::uint64_t may_reach(Index panel, const float* centres, float limit) const {
-        return simd::near_box(centres, cols_, &low_(panel, 0), &high_(panel, 0), limit);
+        float limits[simd::panel_cells];
+        std::ranges::fill(limits, limit);
+        return may_reach(panel, centres, limits);
     }
 
     /// A bound on the squared distance between any two points.

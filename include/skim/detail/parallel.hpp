@@ -20,6 +20,9 @@ namespace skim::detail {
 
 inline constexpr int max_threads = 1024;
 
+/// Loops that do next to nothing for each cell are shared out in chunks of this many.
+inline constexpr Index scan_rows = 16'384;
+
 [[nodiscard]] constexpr Index ceil_div(Index value, Index divisor) {
     return (value + divisor - 1) / divisor;
 }
@@ -82,8 +85,7 @@ inline void parallel_for(Index total, Index size, const Execution& execution, st
     Index error_at = total;
 
     execution.report(stage, 0, total);
-#pragma omp parallel num_threads(threads)
-    {
+    const auto take_chunks = [&] {
         // Not omp_get_thread_num(): a clang build loads two OpenMP runtimes, and the wrong one answers 0 to all.
         const int thread = std::this_thread::get_id() == caller ? 0 : ++helpers;
         for (Index first = next.fetch_add(size); first < total; first = next.fetch_add(size)) {
@@ -102,6 +104,12 @@ inline void parallel_for(Index total, Index size, const Execution& execution, st
                 }
             }
         }
+    };
+    if (threads == 1) {  // Even a region of one thread costs a system call.
+        take_chunks();
+    } else {
+#pragma omp parallel num_threads(threads)
+        take_chunks();
     }
     if (error) {
         std::rethrow_exception(error);
@@ -109,10 +117,41 @@ inline void parallel_for(Index total, Index size, const Execution& execution, st
     execution.report(stage, total, total);
 }
 
+/// Joins in order the lists that `fill(Chunk, list)` makes for the chunks of a silent `parallel_for`.
+template <typename Value>
+[[nodiscard]] std::vector<Value> parallel_list(Index total, Index size, const Execution& execution,
+                                               const std::function<void(const Chunk&, std::vector<Value>&)>& fill) {
+    std::vector<std::vector<Value>> parts(ceil_div(total, size));
+    parallel_for(total, size, execution.silent(), "", [&](const Chunk& chunk) {
+        std::vector<Value> part;
+        fill(chunk, part);
+        parts[chunk.first / size] = std::move(part);
+    });
+    std::vector<Value> list;
+    list.reserve(std::transform_reduce(parts.begin(), parts.end(), std::size_t{0}, std::plus<>(), std::ranges::size));
+    for (const std::vector<Value>& part : parts) {
+        list.insert(list.end(), part.begin(), part.end());
+    }
+    return list;
+}
+
+/// The size of each of some lists.
+template <typename List>
+[[nodiscard]] std::vector<Index> sizes_of(const std::vector<List>& lists) {
+    std::vector<Index> sizes(lists.size());
+    std::ranges::transform(lists, sizes.begin(), std::ranges::ssize);
+    return sizes;
+}
+
 /// Calls `work(job, execution)` for jobs of the given positive sizes, each of which can use threads itself.
-/// Large jobs run in turn on all threads, and the others side by side on one thread each.
+/// Large jobs run in turn on all threads, and the others side by side on one thread each. An only job reports for
+/// itself.
 inline void parallel_jobs(std::span<const Index> sizes, const Execution& execution, std::string_view stage,
                           const std::function<void(Index job, const Execution&)>& work) {
+    if (sizes.size() == 1) {
+        work(0, execution);
+        return;
+    }
     constexpr Index least_large = 8192;
     const Index total = std::accumulate(sizes.begin(), sizes.end(), Index{0});
     const Index large = std::max(least_large, total / (Index{4} * thread_count(execution)));

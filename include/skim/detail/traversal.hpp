@@ -140,7 +140,7 @@ private:
         for (Index first = state.seen / width * width; first < count; first += width) {
             std::uint64_t near = panels_.may_reach(panel, pick_panels_[first / width][0], std::max(reach, least_reach));
             near &= ~std::uint64_t{0} << std::max<Index>(0, state.seen - first);
-            near &= ~std::uint64_t{0} >> std::max<Index>(0, first + width - count);
+            near &= first_bits(count - first);
             append_bits(near, first, news);
         }
     }

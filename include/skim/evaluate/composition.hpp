@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <map>
 #include <span>
+#include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "skim/detail/checks.hpp"
@@ -31,7 +32,7 @@ struct TypeCount {
 /// @throws std::invalid_argument if a selection does not fit the labels.
 [[nodiscard]] inline std::vector<TypeCount> composition(std::span<const std::int32_t> labels, const Selection& sketch,
                                                         const Selection& uniform) {
-    std::map<std::int32_t, TypeCount> counts;
+    std::unordered_map<std::int32_t, TypeCount> counts;
     for (const std::int32_t label : labels) {
         ++counts[std::max(label, -1)].cells;
     }
@@ -53,7 +54,7 @@ struct TypeCount {
         type.label = label;
         types.push_back(type);
     }
-    std::ranges::stable_sort(types, std::greater<>(), &TypeCount::cells);
+    std::ranges::sort(types, {}, [](const TypeCount& type) { return std::pair(-type.cells, type.label); });
     return types;
 }
 

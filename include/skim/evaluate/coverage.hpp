@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "skim/detail/smallest.hpp"
 #include "skim/nearest.hpp"
 
 namespace skim {
@@ -30,14 +31,13 @@ struct Coverage {
     /// The Hausdorff distance once the farthest share `q` of the cells is set aside. q = 0 gives the plain one.
     [[nodiscard]] double hausdorff(double q = 0) const {
         const Index cells = std::ssize(distances);
-        std::vector<float> sorted = distances;
-        const auto place = sorted.begin() + (cells - 1 - cells_set_aside(q, cells));
-        std::nth_element(sorted.begin(), place, sorted.end());
-        return *place;
+        const auto nearness = [&](Index cell) { return -distances[cell]; };
+        return distances[std::ranges::max(detail::smallest(cells, cells_set_aside(q, cells) + 1, nearness), {},
+                                          nearness)];
     }
 };
 
-/// Compares every cell with every one of the ascending `picks`.
+/// Finds for every cell the nearest of the ascending `picks`.
 /// @throws std::invalid_argument if there are no picks, or they are not ascending rows of `cells`.
 [[nodiscard]] inline Coverage coverage(const ScaledCells& cells, std::span<const Index> picks,
                                        const Execution& execution = {}, std::string_view stage = "finding picks") {

@@ -7,13 +7,14 @@
 // the cost of the best one. A soft minimum makes it smooth enough for L-BFGS.
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <deque>
 #include <limits>
 #include <utility>
 #include <vector>
 
-#include "skim/evaluate/routes.hpp"
+#include "skim/evaluate/soft_flows.hpp"
 
 namespace skim::detail {
 
@@ -29,17 +30,12 @@ namespace skim::detail {
 /// The dual of transport on a network, with its minimum softened by a temperature.
 class SoftDual {
 public:
-    /// Routes that cost this many temperatures more than their source's best carry nothing.
-    static constexpr double reach = 10;
-
-    SoftDual(const Network& network, const Cloud& sources, const Cloud& sinks, double temperature, Execution execution)
-        : network_(network),
-          supply_(sources.mass),
+    SoftDual(const SoftFlows& flows, const Cloud& sinks, double temperature, Execution execution)
+        : flows_(flows),
           demand_(sinks.mass),
           temperature_(temperature),
           execution_(std::move(execution)),
-          part_size_(std::max<Index>(2560, ceil_div(sources.size(), 8))),
-          parts_(ceil_div(sources.size(), part_size_)) {}
+          parts_(std::min<Index>(8, std::bit_floor<std::uint64_t>(flows.blocks() / 160 + 1))) {}
 
     /// Raises the dual by L-BFGS, until several steps in a row gain little beside the temperature.
     void maximise(Eigen::VectorXd& potentials) {
@@ -81,56 +77,20 @@ private:
         Eigen::VectorXd turn;
         double curvature = 0;
     };
-    /// The sums over a fixed range of sources, so that threads do not change their order.
-    struct Part {
-        double value = 0;
-        Eigen::Matrix2Xd sinks;  ///< The mass received, and its variance.
-    };
-
-    void add_sources(const Chunk& chunk, const Eigen::VectorXd& potentials, Part& part) const {
-        static const float faintest = std::exp(static_cast<float>(-reach));
-        part.sinks.setZero(2, demand_.size());
-        const double coldness = 1 / temperature_;
-        double value = 0;
-        std::vector<std::pair<std::int32_t, float>> near;
-        for (Index source = chunk.first; source < chunk.first + chunk.count; ++source) {
-            const std::span<const Route> routes = network_.from(source);
-            const double least = least_price(routes, potentials);
-            near.resize(std::max(near.size(), routes.size()));
-            std::size_t count = 0;
-            for (const Route& route : routes) {
-                const double excess = (route.length - potentials[route.sink] - least) * coldness;
-                near[count] = {route.sink, static_cast<float>(excess)};
-                count += excess < reach ? 1 : 0;
-            }
-            if (count == 1) {
-                value += supply_[source] * least;
-                part.sinks(0, near[0].first) += supply_[source];
-                continue;
-            }
-            double sum = 0;
-            for (auto& [sink, odds] : std::span(near).first(count)) {
-                odds = (std::exp(-odds) - faintest) / (1 - faintest);  // Falls to zero at the reach, without a jump.
-                sum += odds;
-            }
-            value += supply_[source] * (least - temperature_ * std::log(sum));
-            for (const auto& [sink, odds] : std::span(near).first(count)) {
-                const double share = odds / sum;
-                part.sinks.col(sink) += supply_[source] * share * Eigen::Vector2d(1, 1 - share);
-            }
-        }
-        part.value = value;
-    }
 
     [[nodiscard]] Point at(const Eigen::VectorXd& potentials) {
-        parallel_for(supply_.size(), part_size_, execution_, "",
-                     [&](const Chunk& chunk) { add_sources(chunk, potentials, parts_[chunk.first / part_size_]); });
-        Point point{potentials, demand_.dot(potentials), demand_, 0.05 * demand_};
-        for (const Part& part : parts_) {
-            point.value += part.value;
-            point.gradient -= part.sinks.row(0).transpose();
-            point.stiffness += part.sinks.row(1).transpose();
+        const Eigen::VectorXf rounded = potentials.cast<float>();
+        parallel_for(std::ssize(parts_), 1, execution_, "", [&](const Chunk& one) {
+            flows_.sum(one.first, std::ssize(parts_), rounded, static_cast<float>(temperature_), parts_[one.first]);
+        });
+        SoftFlows::Sums& all = parts_.front();
+        for (const SoftFlows::Sums& part : std::span(parts_).subspan(1)) {
+            all.value += part.value;
+            all.sinks += part.sinks;
         }
+        const auto received = all.sinks.transpose().matrix().cast<double>();
+        Point point{potentials, demand_.dot(rounded.cast<double>()) + all.value, demand_ - received.col(0),
+                    0.05 * demand_ + received.col(1)};
         point.stiffness = (point.stiffness + 0.3 * point.gradient.cwiseAbs()) / temperature_;
         return point;
     }
@@ -178,13 +138,11 @@ private:
         return best;
     }
 
-    const Network& network_;
-    const Eigen::VectorXd& supply_;
+    const SoftFlows& flows_;
     const Eigen::VectorXd& demand_;
     double temperature_;
     Execution execution_;
-    Index part_size_;
-    std::vector<Part> parts_;
+    std::vector<SoftFlows::Sums> parts_;  ///< Fixed, so that threads do not change the order of any sum.
 };
 
 }  // namespace skim::detail

@@ -4,16 +4,14 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <limits>
 #include <numeric>
 #include <span>
 #include <utility>
 #include <vector>
 
+#include "skim/detail/neighbour_search.hpp"
 #include "skim/detail/parallel.hpp"
 #include "skim/detail/random.hpp"
-#include "skim/simd/cheapest.hpp"
-#include "skim/simd/transpose.hpp"
 
 namespace skim::detail {
 
@@ -21,6 +19,10 @@ namespace skim::detail {
 struct Cloud {
     RowMatrix<float> points;
     Eigen::VectorXd mass;
+    NeighbourIndex index;
+
+    Cloud(RowMatrix<float> places, Eigen::VectorXd masses, const Execution& execution)
+        : points(std::move(places)), mass(std::move(masses)), index(points, execution) {}
 
     [[nodiscard]] Index size() const { return points.rows(); }
 };
@@ -65,16 +67,11 @@ struct Network {
     }
 };
 
-[[nodiscard]] inline std::vector<Index> shuffled_rows(Index count, const Random& random) {
-    std::vector<Index> order = all_rows(count);
-    random.shuffle(std::span(order));
-    return order;
-}
-
 /// The routes of a plan that pours the sources, in random order, into one sink after another. It is a poor plan, but
 /// any network that holds its routes can move all the mass.
 [[nodiscard]] inline std::vector<Route> random_plan(const Cloud& sources, const Cloud& sinks, const Random& random) {
-    const std::vector<Index> order = shuffled_rows(sources.size(), random);
+    std::vector<Index> order = all_rows(sources.size());
+    random.shuffle(std::span(order));
     std::vector<Route> routes;
     double poured = sources.mass[order[0]];
     double room = sinks.mass[0];
@@ -91,43 +88,28 @@ struct Network {
     }
 }
 
-/// Compares every point of `from` with every point of `to`, for the least distance less `to`'s potential.
-///
-/// `to` is dealt into `hands` random hands, and the best of each is appended to `routes`: the very best and most of the
-/// runners-up, at no cost for ranking.
+/// Appends to `routes`, for every point of `from`, the `count` points of `to` with the least distance less potential.
 /// @return The least value for each point of `from`, which is the largest potential that it can have.
-[[nodiscard]] inline Eigen::VectorXd cheapest_routes(const Cloud& from, const Cloud& to,
-                                                     const Eigen::VectorXd& potentials, Index hands,
-                                                     const Random& random, const Execution& execution,
+[[nodiscard]] inline Eigen::VectorXd cheapest_routes(const Cloud& from, Cloud& to, const Eigen::VectorXd& potentials,
+                                                     Index count, const Execution& execution,
                                                      std::vector<Route>& routes) {
-    constexpr Index chunk_rows = 8 * simd::panel_cells;
-    const Index cols = from.points.cols();
-    hands = std::min(hands, to.size());
-    const std::vector<Index> order = shuffled_rows(to.size(), random);
-    const RowMatrix<float> dealt = to.points(order, Eigen::indexing::all);
-    const Eigen::VectorXf discounts = potentials(order).cast<float>();
+    count = std::min(count, to.size());
+    const double highest = potentials.maxCoeff();
+    const Eigen::VectorXf tolls = (highest - potentials.array()).cast<float>();
+    to.index.set_tolls({tolls.data(), static_cast<std::size_t>(tolls.size())});
 
     const Index before = std::ssize(routes);
-    routes.resize(before + from.size() * hands);
-    Eigen::VectorXd least = Eigen::VectorXd::Constant(from.size(), std::numeric_limits<double>::infinity());
-    PerThread<simd::Tile<>> panels(execution);
-    parallel_for(from.size(), chunk_rows, execution, "", [&](const Chunk& chunk) {
-        simd::Tile<>& panel = panels.of(chunk, cols, simd::panel_cells);
-        simd::PanelNearest best;
-        for (Index hand = 0; hand < hands; ++hand) {
-            const Index begin = hand * to.size() / hands;
-            const Index end = (hand + 1) * to.size() / hands;
-            for (Index first = chunk.first; first < chunk.first + chunk.count; first += simd::panel_cells) {
-                const Index count = std::min(simd::panel_cells, from.size() - first);
-                simd::transpose({&from.points(first, 0), cols}, count, cols, panel);
-                simd::cheapest(panel[0], cols, {&dealt(begin, 0), cols}, &discounts[begin], end - begin, best);
-                for (Index cell = 0; cell < count; ++cell) {
-                    const Index winner = begin + static_cast<Index>(best.centre[cell]);
-                    routes[before + (first + cell) * hands + hand] = {static_cast<std::int32_t>(first + cell),
-                                                                      static_cast<std::int32_t>(order[winner]),
-                                                                      best.distance[cell] + discounts[winner]};
-                    least[first + cell] = std::min<double>(least[first + cell], best.distance[cell]);
-                }
+    routes.resize(before + from.size() * count);
+    Eigen::VectorXd least(from.size());
+    PerThread<NeighbourSearch> searches(execution);
+    parallel_for(from.size(), NeighbourSearch::batch, execution, "", [&](const Chunk& chunk) {
+        NeighbourSearch& search = searches.of(chunk, to.index, count);
+        search.find({&from.points(chunk.first, 0), from.points.cols()}, chunk.count);
+        for (Index at = 0, point = chunk.first; at < chunk.count; ++at, ++point) {
+            least[point] = search.neighbour(at, 0).cost - highest;
+            for (Index rank = 0; rank < count; ++rank) {
+                const auto [cost, other] = search.neighbour(at, rank);
+                routes[before + point * count + rank] = {static_cast<std::int32_t>(point), other, cost - tolls[other]};
             }
         }
     });

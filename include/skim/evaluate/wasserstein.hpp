@@ -14,6 +14,7 @@
 #include <string_view>
 #include <vector>
 
+#include "skim/detail/quota_draw.hpp"
 #include "skim/detail/selections.hpp"
 #include "skim/evaluate/coverage.hpp"
 #include "skim/evaluate/transport.hpp"
@@ -22,30 +23,17 @@ namespace skim::detail {
 
 /// About `count` of the cells that are not picks, each weighing what it stands for among those of its nearest pick.
 [[nodiscard]] inline Selection sample_by_pick(const Coverage& covered, std::span<const Index> picks, Index count,
-                                              std::uint64_t seed) {
+                                              std::uint64_t seed, const Execution& execution) {
     std::vector<Index> others;
     std::ranges::set_difference(all_rows(std::ssize(covered.nearest)), picks, std::back_inserter(others));
-    std::vector<Index> sizes(picks.size());
-    for (const Index row : others) {
-        ++sizes[covered.nearest[row]];
-    }
+    std::vector<std::int32_t> nearest(others.size());
+    std::ranges::transform(others, nearest.begin(), [&](Index row) { return covered.nearest[row]; });
+    const QuotaDraw lottery(nearest, std::ssize(picks), execution);
     std::vector<Index> quotas(picks.size());
-    std::ranges::transform(sizes, quotas.begin(), [&](Index size) {
+    std::ranges::transform(lottery.sizes(), quotas.begin(), [&](Index size) {
         return size == 0 ? 0 : std::clamp<Index>((2 * size * count / std::ssize(others) + 1) / 2, 1, size);
     });
-    const Random random(seed, "transport sample");
-    std::vector<Index> unseen = sizes;
-    std::vector<Index> wanted = quotas;
-    Selection sample;
-    for (const Index row : others) {
-        const std::int32_t pick = covered.nearest[row];
-        if (random.below(row, unseen[pick]--) < wanted[pick]) {
-            --wanted[pick];
-            sample.indices.push_back(row);
-            sample.weights.push_back(static_cast<double>(sizes[pick]) / static_cast<double>(quotas[pick]));
-        }
-    }
-    return sample;
+    return lottery.draw(others, quotas, {seed, "transport sample"});
 }
 
 /// Whether each pick weighs just what the cells nearest to it do.
@@ -58,7 +46,7 @@ namespace skim::detail {
 
 [[nodiscard]] inline Cloud cloud_of(const ScaledCells& cells, const Selection& part, const Execution& execution) {
     const Eigen::Map<const Eigen::VectorXd> mass(part.weights.data(), std::ssize(part.weights));
-    return {gather_rows(cells, part.indices, execution.silent()), mass / mass.sum()};
+    return {gather_rows(cells, part.indices, execution.silent()), mass / mass.sum(), execution};
 }
 
 /// The distance in the scaled space. The sketch's weights must sum to the number of cells.
@@ -76,7 +64,7 @@ namespace skim::detail {
         }
     }
     const Selection moved =
-        merge_selections(std::vector{sample_by_pick(covered, sketch.indices, sample_size, seed), light});
+        merge_selections(std::vector{sample_by_pick(covered, sketch.indices, sample_size, seed, execution), light});
     if (heavy.indices.empty() || moved.indices.empty() || needs_no_detour(covered, sketch.weights)) {
         return covered.mean();
     }

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <variant>
 #include <vector>
 
 #include "skim/leverage/exact.hpp"
@@ -31,14 +30,13 @@ public:
 
     void read(Index first, Index count, BlockBuffer& buffer, simd::Rows<double> out) const {
         const Block block = cells_.read(first, count, buffer);
-        const auto copy = [&](const auto* values) {
+        simd::dispatch_on(block, [=, scales = scales_.data()](auto /*target*/, const auto* values) SKIM_KERNEL {
             for (Index row = 0; row < count; ++row) {
                 for (Index col = 0; col < block.cols; ++col) {
-                    out[row][col] = values[row * block.row_stride + col * block.col_stride] * scales_[col];
+                    out[row][col] = values[row * block.row_stride + col * block.col_stride] * scales[col];
                 }
             }
-        };
-        std::visit(copy, block.data);
+        });
     }
 
     /// The same rows without their zeros. It refers to this object.
@@ -66,13 +64,17 @@ private:
     Eigen::ArrayXd scales_;
 };
 
-inline constexpr Index step_rows = 256;
+/// Wider matrices are taken for genes, and so for mostly zeros.
+inline constexpr Index max_dense_columns = 1024;
+
+inline constexpr Index step_rows = 128;
 
 /// Calls `visit(first row, rows, values)` on each few rows of a tile.
 template <typename Visit>
 void each_step(const DenseRows& source, const Chunk& tile, const Visit& visit) {
     BlockBuffer buffer;
-    simd::Tile<double> values(step_rows, source.cols());
+    // The odd stride keeps a column of a matrix whose width is a power of two from filling one set of the cache.
+    simd::Tile<double> values(step_rows, (simd::padded<double>(source.cols()) / 8 | 1) * 8);
     for (Index first = tile.first; first < tile.first + tile.count; first += step_rows) {
         const Index count = std::min(step_rows, tile.first + tile.count - first);
         source.read(first, count, buffer, values);
@@ -112,12 +114,19 @@ void each_step(const DenseRows& source, const Chunk& tile, const Visit& visit) {
 
 /// What takes a row of A to its entries in the leading `rank` left singular vectors, given AᵀA.
 [[nodiscard]] inline RowMatrix<double> whitening_of_gram(const Eigen::MatrixXd& gram, Index rank) {
-    return whitening(tidy_eigenpairs(dense_eigenpairs(gram, std::min(rank, gram.cols()))));
+    const RowMatrix<double> full = gram.selfadjointView<Eigen::Lower>();
+    const auto apply = [&](const VectorBlock& block) {
+        VectorBlock product(full.rows(), lanczos_block);
+        simd::multiply<double>(
+            {full.rows(), lanczos_block, full.rows(), rows_of(full), rows_of(block), rows_of(product)});
+        return product;
+    };
+    return whitening(leading_eigenpairs(apply, full.rows(), rank, {.threads = 1}));
 }
 
-/// Exact scores for the few columns of an embedding, with dense products.
-[[nodiscard]] inline std::vector<double> narrow_leverage(const DenseRows& source, Index rank,
-                                                         const Execution& execution) {
+/// Exact scores for the columns of an embedding, with dense products.
+[[nodiscard]] inline std::vector<double> dense_leverage(const DenseRows& source, Index rank,
+                                                        const Execution& execution) {
     const Index cols = source.cols();
     const RowMatrix<double> none = RowMatrix<double>::Zero(cols, simd::padded<double>(cols));
     const RowMatrix<double> gram = sum_tiles(source.rows(), none, execution, "correlating the columns",

@@ -41,11 +41,16 @@ namespace skim {
         const double draw = random.uniform(task.rows[at]);
         return std::pair(rate(at) > 0 ? -std::log(1 - draw) / rate(at) : infinity, draw);
     };
-    std::vector<Index> picks = detail::smallest(rows, task.budget + 1, arrival);
+    std::vector<Index> picks = detail::smallest(rows, task.budget + 1, arrival, task.execution);
     // Given the first arrival that is too late, a cell's chance is that of arriving before it.
-    const double deadline = task.budget < rows ? arrival(picks.back()).first : infinity;
-    picks.resize(task.budget);
-    std::ranges::sort(picks);
+    double deadline = infinity;
+    if (task.budget < rows) {
+        std::vector<std::pair<double, double>> arrivals(picks.size());
+        std::ranges::transform(picks, arrivals.begin(), arrival);
+        const auto late = std::ranges::max_element(arrivals);
+        deadline = late->first;
+        picks.erase(picks.begin() + (late - arrivals.begin()));
+    }
 
     const auto unscored = static_cast<double>(std::ranges::count_if(picks, [&](Index at) { return rate(at) == 0; }));
     const auto budget = static_cast<double>(task.budget);

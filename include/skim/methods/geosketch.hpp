@@ -57,9 +57,8 @@ namespace detail {
     constexpr Index max_placed = 1024;
     const Index placed = std::min(max_placed, boxes.count - task.budget);
     if (placed > 0) {
-        std::vector<Index> left_out =
+        const std::vector<Index> left_out =
             smallest(boxes.count, placed, [&](Index box) { return drawn[box] > 0 ? 0 : -sizes[box]; });
-        std::ranges::sort(left_out);
         std::vector<Index> rows(placed);
         std::ranges::transform(left_out, rows.begin(), [&](Index box) { return task.rows[first_cells[box]]; });
         const std::vector<std::int32_t> nearest =

@@ -81,7 +81,7 @@ namespace detail {
     if (clusters < count) {
         const std::vector<Index> rows = all_rows(points.rows());
         const std::vector<std::int32_t> cluster = nearest_centres({points, {}}, rows, centres, task.execution);
-        centres = points(sample_by_size(rows, cluster, count, task.seed).indices, Eigen::indexing::all);
+        centres = points(sample_by_size(rows, cluster, count, task.seed, task.execution).indices, Eigen::indexing::all);
     }
     faiss_kmeans(points, centres, rounds, task.execution);
     return centres;
@@ -182,8 +182,7 @@ namespace detail {
         return refine_together(cells, task, options.rounds);
     }
     const std::vector<std::vector<Index>> groups = coarse_groups(cells, task, options);
-    std::vector<Index> sizes(groups.size());
-    std::ranges::transform(groups, sizes.begin(), [](const std::vector<Index>& group) { return std::ssize(group); });
+    const std::vector<Index> sizes = sizes_of(groups);
     const std::vector<Index> quotas = size_aware_quotas(sizes, task.budget);
     const Random seeds(task.seed, "coarse group");
     std::vector<Selection> parts(groups.size());

@@ -59,18 +59,12 @@ namespace detail {
     const Index count = std::min(options.splits, task.budget);
     const std::vector<std::vector<Index>> blocks = detail::deal_rows(task.rows, count, {task.seed, "split"});
     std::vector<Selection> parts(count);
-    const auto sample = [&](Index block, const Execution& execution) {
-        const Index budget = detail::ceil_div(task.budget - block, count);
-        const Index first = detail::Random(task.seed, "first cell").below(block, std::ssize(blocks[block]));
-        parts[block] = detail::least_energy_picks(cells, {blocks[block], budget, task.seed, execution}, first);
-    };
-    if (count == 1) {
-        sample(0, task.execution);
-    } else {
-        std::vector<Index> sizes(count);
-        std::ranges::transform(blocks, sizes.begin(), [](const auto& block) { return std::ssize(block); });
-        detail::parallel_jobs(sizes, task.execution, "sampling the blocks", sample);
-    }
+    detail::parallel_jobs(
+        detail::sizes_of(blocks), task.execution, "sampling", [&](Index block, const Execution& inner) {
+            const Index budget = detail::ceil_div(task.budget - block, count);
+            const Index first = detail::Random(task.seed, "first cell").below(block, std::ssize(blocks[block]));
+            parts[block] = detail::least_energy_picks(cells, {blocks[block], budget, task.seed, inner}, first);
+        });
     return detail::merge_selections(parts);
 }
 

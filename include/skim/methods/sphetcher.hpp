@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "skim/detail/ball_cover.hpp"
@@ -15,9 +16,6 @@
 namespace skim {
 
 namespace detail {
-
-/// The share of the budget that a cover may leave to be filled at random.
-inline constexpr double cover_tolerance = 0.005;
 
 /// Cells as unit vectors about the input's own origin, so that a squared distance is twice 1 - cosine.
 /// All-zero cells have no direction. They are put together, farther from the sphere than it is wide.
@@ -64,7 +62,10 @@ inline constexpr double cover_tolerance = 0.005;
         double limit;
         double excess;  ///< The logarithm of the cover's size over the size aimed at.
     };
-    const double aim = static_cast<double>(budget) * (1 - cover_tolerance / 2);
+    // Each trial compares all pairs of points, so on many the search is bolder and stops sooner.
+    const bool hurried = points.rows() > 20'000;
+    const double tolerance = hurried ? 0.02 : 0.005;  // The share of the budget that may be left to fill at random.
+    const double aim = static_cast<double>(budget) * (1 - tolerance / 2);
     std::optional<Trial> tight;
     std::optional<Trial> loose;
     Members best;
@@ -74,10 +75,11 @@ inline constexpr double cover_tolerance = 0.005;
         Members centres = BallCover(points, shuffled, static_cast<float>(limit), execution).centres();
         const auto size = static_cast<double>(centres.size());
         const bool fits = std::ssize(centres) <= budget;
-        (fits ? loose : tight) = Trial{limit, std::log(size / aim)};
+        const Trial trial{limit, std::log(size / aim)};
+        const std::optional<Trial> before = std::exchange(fits ? loose : tight, trial);
         if (fits) {
             best = std::move(centres);
-            if (size >= static_cast<double>(budget) * (1 - cover_tolerance) || limit <= least_limit) {
+            if (size >= static_cast<double>(budget) * (1 - tolerance) || limit <= least_limit) {
                 break;
             }
         }
@@ -87,10 +89,16 @@ inline constexpr double cover_tolerance = 0.005;
             }
             const double share = std::clamp(tight->excess / (tight->excess - loose->excess), 0.05, 0.95);
             limit = tight->limit * std::pow(loose->limit / tight->limit, share);
-        } else {
-            limit = fits ? std::max(least_limit, limit / step) : limit * step;
-            step *= step;
+            continue;
         }
+        double factor = step;
+        if (hurried) {
+            // The size falls about as a power of the limit. Until two trials show which, guess the sixth.
+            const double power = before ? (before->excess - trial.excess) / std::log(limit / before->limit) : 6;
+            factor = power > 0 ? std::min(std::exp(std::abs(trial.excess) / power), 2 * step) : step;
+        }
+        limit = fits ? std::max(least_limit, limit / factor) : limit * factor;
+        step *= step;
     }
     execution.report("covering", points.rows(), points.rows());
     return best;

@@ -123,8 +123,7 @@ namespace detail {
         detail::principal_parts(points, options.part_size, task.budget / 2, task.execution);
     const std::vector<detail::Members> picks = detail::hop_in_parts(points, parts, task);
 
-    std::vector<Index> sizes(parts.size());
-    std::ranges::transform(parts, sizes.begin(), [](const auto& part) { return std::ssize(part); });
+    const std::vector<Index> sizes = detail::sizes_of(parts);
     std::vector<Selection> selections(parts.size());
     detail::parallel_jobs(sizes, task.execution, "weighing the picks", [&](Index part, const Execution& execution) {
         selections[part] = {detail::rows_at(task.rows, picks[part]), std::vector<double>(picks[part].size())};

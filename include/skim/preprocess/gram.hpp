@@ -173,7 +173,8 @@ inline void add_panels(std::span<const GramPanel> panels, Index head, Gram& gram
     constexpr double core_share = 0.45;  // Above it, multiplying zeros beats skipping them.
     constexpr int max_panels = 8;
     constexpr std::string_view stage = "correlating the genes";
-    Gram gram{smallest(source.cols, source.cols, [&](Index col) { return -entries[col]; }), {source.cols, source.cols}};
+    Gram gram{smallest_first(source.cols, source.cols, [&](Index col) { return -entries[col]; }),
+              {source.cols, source.cols}};
     std::vector<std::int32_t> rank_of(source.cols);
     for (Index rank = 0; rank < source.cols; ++rank) {
         rank_of[gram.order[rank]] = static_cast<std::int32_t>(rank);

@@ -25,7 +25,8 @@ struct GeneVariances {
     /// The `count` genes that score highest, highest first, and of equal ones the earlier. None is constant.
     [[nodiscard]] std::vector<Index> top(Index count) const {
         const Index varying = std::ranges::count_if(scores, [](double score) { return score > 0; });
-        return detail::smallest(std::ssize(scores), std::min(count, varying), [&](Index at) { return -scores[at]; });
+        return detail::smallest_first(std::ssize(scores), std::min(count, varying),
+                                      [&](Index at) { return -scores[at]; });
     }
 };
 

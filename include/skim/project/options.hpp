@@ -52,7 +52,7 @@ private:
 
 /// Options for `project()` and `Projector`. `{.neighbours = 50, .metric = Metric::euclidean}` is Seurat's vote.
 struct ProjectOptions {
-    static constexpr Index max_neighbours = 10'000;
+    static constexpr Index max_neighbours = 1'000;
 
     /// How many of the nearest sketch cells vote, or all if there are fewer. The last of them weighs 0. A type needs
     /// about a third as many cells in the sketch to win others, so a large number erases rare types.

@@ -61,10 +61,11 @@ public:
         simd::Tile<> points(sketch.rows(), cols_);
         space_.convert({coordinates.data(), sketch.rows(), cols_, cols_}, 0, points);
         if (has_values() || has_umap()) {
-            (void)search_among(everyone, points);  // The first search.
+            (void)search_among(everyone, points, execution);  // The first search.
         }
         for (const std::vector<std::string>& labels : analysis_.labels) {
-            search_among(columns_.emplace_back(labels).voters, points).columns.push_back(columns_.size() - 1);
+            search_among(columns_.emplace_back(labels).voters, points, execution)
+                .columns.push_back(columns_.size() - 1);
         }
         if (has_values()) {
             carrier_ = {coordinates, analysis_.values, choose_corrections(coordinates, points, options.carry)};
@@ -82,7 +83,7 @@ public:
     /// @throws std::invalid_argument if its columns are not the sketch's, or a value is not finite.
     [[nodiscard]] Projection operator()(const Cells& block, Index first_row = 0,
                                         const Execution& execution = {}) const {
-        constexpr Index chunk_rows = 512;
+        constexpr Index chunk_rows = detail::NeighbourSearch::batch;
         detail::check_range("the cells' number of columns", block.cols(), cols_, cols_);
         detail::check_range("the first row", first_row, 0, std::numeric_limits<Index>::max() - block.rows());
         Projection result{{}, {block.rows(), analysis_.values.cols()}, {block.rows(), analysis_.umap.cols()}};
@@ -94,11 +95,11 @@ public:
         detail::parallel_for(block.rows(), chunk_rows, execution, "projecting", [&](const detail::Chunk& chunk) {
             Workspace& work = workspaces.of(chunk, *this);
             const Block cells = block.read(chunk.first, chunk.count, work.buffer);
-            for (Index first = 0; first < chunk.count; first += simd::panel_cells) {
-                const Block panel = cells.slice(first, std::min(simd::panel_cells, chunk.count - first));
-                space_.convert(panel, first_row + chunk.first + first, work.points);
-                for (std::size_t search = 0; search < searches_.size(); ++search) {
-                    project_panel(search, panel, work, result, chunk.first + first);
+            space_.convert(cells, first_row + chunk.first, work.points);
+            for (std::size_t search = 0; search < searches_.size(); ++search) {
+                work.searches[search].find(work.points, chunk.count);
+                for (Index start = 0; start < chunk.count; start += simd::panel_cells) {
+                    project_panel(search, cells, start, work, result, chunk.first);
                 }
             }
         });
@@ -111,7 +112,7 @@ private:
     struct Search {
         std::vector<Index> voters;
         simd::Tile<> points;
-        simd::PanelledPoints panels;
+        detail::NeighbourIndex index;
         Index k;
         std::vector<std::size_t> columns;  ///< Of labels.
     };
@@ -119,20 +120,20 @@ private:
     struct Workspace {
         BlockBuffer buffer;
         simd::Tile<> points;
-        std::vector<simd::KNearest> searches;
-        std::vector<simd::Neighbour> neighbours;
+        std::vector<detail::NeighbourSearch> searches;
+        std::vector<detail::Neighbour> neighbours;
         std::vector<double> weights;
         std::vector<double> tally;
         simd::MapPanel map;
 
         explicit Workspace(const Projector& owner)
-            : points(simd::panel_cells, owner.cols_),
+            : points(detail::NeighbourSearch::batch, owner.cols_),
               neighbours(simd::panel_cells * std::max(owner.voting_neighbours(), owner.umap_neighbours())),
               weights(owner.voting_neighbours()),
               tally(owner.rows_.size()),
               map(owner.umap_neighbours()) {
             for (const Search& search : owner.searches_) {
-                searches.emplace_back(search.panels, search.k);
+                searches.emplace_back(search.index, search.k);
             }
         }
     };
@@ -144,16 +145,18 @@ private:
         return std::min<Index>(detail::UmapPlacer::max_neighbours, std::ssize(rows_));
     }
 
-    Search& search_among(const std::vector<Index>& voters, const simd::Tile<>& points) {
+    Search& search_among(const std::vector<Index>& voters, const simd::Tile<>& points, const Execution& execution) {
         if (const auto known = std::ranges::find(searches_, voters, &Search::voters); known != searches_.end()) {
             return *known;
         }
         const Index count = std::ssize(voters);
         simd::Tile<> chosen(count, cols_);
+        RowMatrix<float> unpadded(count, cols_);
         for (Index at = 0; at < count; ++at) {
             std::copy_n(points[voters[at]], cols_, chosen[at]);
+            std::copy_n(points[voters[at]], cols_, &unpadded(at, 0));
         }
-        searches_.push_back({voters, chosen, {chosen, count, cols_}, std::min(neighbours_, count), {}});
+        searches_.push_back({voters, std::move(chosen), {unpadded, execution}, std::min(neighbours_, count), {}});
         return searches_.back();
     }
 
@@ -161,7 +164,7 @@ private:
                                                                   const simd::Tile<>& points, Carry carry) const {
         if (carry == Carry::automatic) {
             // Judged with the default vote, so that the meaning of a column does not turn on the user's number.
-            return detail::find_corrections(sketch, analysis_.values, points, searches_.front().panels,
+            return detail::find_corrections(sketch, analysis_.values, points, searches_.front().index,
                                             ProjectOptions{}.neighbours);
         }
         std::vector<CorrectedColumn> sources(analysis_.values.cols());
@@ -174,14 +177,19 @@ private:
         return sources;
     }
 
-    /// Fills in what one search serves, from row `first` of the result.
-    void project_panel(std::size_t number, const Block& cells, Workspace& work, Projection& result, Index first) const {
+    /// Fills in what one search serves, for the panel from row `start` of a chunk that starts at `first` of the result.
+    void project_panel(std::size_t number, const Block& chunk, Index start, Workspace& work, Projection& result,
+                       Index first) const {
+        const Block cells = chunk.slice(start, std::min(simd::panel_cells, chunk.rows - start));
+        first += start;
         const Search& search = searches_[number];
-        const simd::Rows<simd::Neighbour> found{work.neighbours.data(), search.k};
-        work.searches[number].find(work.points, cells.rows, found);
+        const simd::Rows<detail::Neighbour> found{work.neighbours.data(), search.k};
         for (Index cell = 0; cell < cells.rows; ++cell) {
-            const std::span<const simd::Neighbour> voters(found[cell], std::min(neighbours_, search.k));
-            detail::vote_weights(work.points[cell], search.points, cols_, voters, work.weights);
+            for (Index rank = 0; rank < search.k; ++rank) {
+                found[cell][rank] = work.searches[number].neighbour(start + cell, rank);
+            }
+            const std::span<const detail::Neighbour> voters(found[cell], std::min(neighbours_, search.k));
+            detail::vote_weights(work.points[start + cell], search.points, cols_, voters, work.weights);
             for (const std::size_t column : search.columns) {
                 columns_[column].vote(voters, work.weights, work.tally, result.labels[column], first + cell);
             }

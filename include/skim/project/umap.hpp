@@ -40,7 +40,7 @@ public:
             const Neighbour* nearest = neighbours[std::min(lane, cells - 1)];
             for (Index j = 0; j < panel.count; ++j) {
                 // UMAP's cosine distance is half the squared distance between unit vectors.
-                const float squared = nearest[j].squared_distance;
+                const float squared = nearest[j].cost;
                 panel.weights[j][lane] = metric_ == Metric::euclidean ? std::sqrt(squared) : squared;
                 for (Index dim = 0; dim < dims_; ++dim) {
                     panel.anchors[j * dims_ + dim][lane] = map_(nearest[j].point, dim);

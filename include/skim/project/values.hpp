@@ -33,18 +33,18 @@ struct CorrectedColumn {
 namespace detail {
 
 /// Matches the columns of the sketch's values with those of its embedding, as `Carry::automatic` says.
-/// @param points The sketch in the metric's space, as rows and as panels.
+/// @param points The sketch in the metric's space, and an index of them.
 [[nodiscard]] inline std::vector<CorrectedColumn> find_corrections(const RowMatrix<double>& sketch,
                                                                    const RowMatrix<double>& values,
                                                                    simd::Rows<const float> points,
-                                                                   const simd::PanelledPoints& panels, Index k) {
+                                                                   const NeighbourIndex& index, Index k) {
     constexpr Index max_trials = 1024;
     std::vector<CorrectedColumn> sources(values.cols());
     k = std::min(k, sketch.rows() - 1);
     if (k < 2) {
         return sources;
     }
-    simd::KNearest search(panels, k + 1);
+    NeighbourSearch search(index, k + 1);
     std::vector<Neighbour> neighbours;
     std::vector<double> weights(k);
     Eigen::RowVectorXd value_squares = Eigen::RowVectorXd::Zero(values.cols());
@@ -53,10 +53,13 @@ namespace detail {
     const Index trials = std::min(sketch.rows(), max_trials);
     for (Index trial = 0; trial < trials; ++trial) {
         const Index cell = trial * sketch.rows() / trials;
-        neighbours.resize(k + 1);
-        search.find(points.from(cell), 1, {neighbours.data(), 0});
-        std::erase_if(neighbours, [&](const Neighbour& other) { return other.point == cell; });
-        neighbours.resize(k);
+        search.find(points.from(cell), 1);
+        neighbours.clear();
+        for (Index rank = 0; std::ssize(neighbours) < k; ++rank) {
+            if (const Neighbour other = search.neighbour(0, rank); other.point != cell) {
+                neighbours.push_back(other);
+            }
+        }
         vote_weights(points[cell], points, sketch.cols(), neighbours, weights);
         const auto error_of_mean = [&](const RowMatrix<double>& table) {
             Eigen::RowVectorXd error = Eigen::RowVectorXd::Zero(table.cols());

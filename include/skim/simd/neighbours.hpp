@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <limits>
 #include <span>
 
 #include "skim/simd/nearest.hpp"
@@ -112,10 +113,46 @@ inline void mark_within(const float* panel, const Centres& centres, float limit,
     });
 }
 
-/// One bit for each point of a panel whose squared distance from a box is below `limit`. It is summed as distances
+/// One bit for each of a panel's values, set for the `count` least and for a few more.
+template <typename V>
+SKIM_KERNEL inline std::uint64_t among_least(const float* values, Index count) {
+    constexpr Index groups = 16;
+    if (count > groups) {
+        return ~std::uint64_t{0};
+    }
+    // Any `count` groups each have a value as small as the largest of their minima.
+    float minima[groups];
+    for (Index group = 0; group < groups; group += V::lanes) {
+        V least = V::load(values + group);
+        for (Index at = group + groups; at < panel_cells; at += groups) {
+            least.keep_min(V::load(values + at));
+        }
+        least.store(minima + group);
+    }
+    V bounds = V::all(std::numeric_limits<float>::infinity());
+    for (Index group = 0; group < groups; group += V::lanes) {
+        V minimum = V::load(minima + group);
+        V larger{};
+        SKIM_UNROLL
+        for (const float other : minima) {
+            larger.replace_if_less(minimum, V::all(other), larger + V::all(1));
+        }
+        minimum.replace_if_less(V::all(static_cast<float>(groups - count)), larger, bounds);
+        bounds.keep_min(minimum);
+    }
+    const V bound = V::all(bounds.least());
+    std::uint64_t beyond = 0;
+    SKIM_UNROLL
+    for (Index at = 0; at < panel_cells; at += V::lanes) {
+        beyond |= std::uint64_t{bound.less(V::load(values + at))} << at;
+    }
+    return ~beyond;
+}
+
+/// One bit for each point of a panel whose squared distance from a box is below its limit. It is summed as distances
 /// between points are, so even after rounding no point in the box is nearer.
 [[nodiscard]] inline std::uint64_t near_box(const float* panel, Index cols, const float* low, const float* high,
-                                            float limit) {
+                                            const float* limits) {
     return dispatch([&]<typename Target>(Target) SKIM_KERNEL {
         using V = Vector<Target>;
         std::uint64_t mask = 0;
@@ -127,13 +164,13 @@ inline void mark_within(const float* panel, const Centres& centres, float limit,
                     const V value = V::load(panel + col * panel_cells + cell + v * V::lanes);
                     V inside = V::all(high[col]);
                     inside.keep_min(value);
-                    inside.replace_if_less(value, V::all(low[col]), V::all(low[col]));
+                    inside.keep_max(V::all(low[col]));
                     sums[v].add_product(value - inside, value - inside);
                 }
             }
             SKIM_UNROLL
             for (Index v = 0; v < V::across; ++v) {
-                mask |= std::uint64_t{sums[v].less(V::all(limit))} << (cell + v * V::lanes);
+                mask |= std::uint64_t{sums[v].less(V::load(limits + cell + v * V::lanes))} << (cell + v * V::lanes);
             }
         }
         return mask;

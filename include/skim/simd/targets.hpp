@@ -51,8 +51,13 @@ struct Portable {
     static void replace_if_less(Floats& out, const Floats& a, const Floats& b, const Floats& with) {
         out = a < b ? with : out;
     }
-    static void keep_min(Floats& out, const Floats& other) {
+    template <typename Vector>
+    static void keep_min(Vector& out, const Vector& other) {
         out = other < out ? other : out;
+    }
+    template <typename Vector>
+    static void keep_max(Vector& out, const Vector& other) {
+        out = other > out ? other : out;
     }
     static unsigned less(const Floats& a, const Floats& b) {
         const auto is_less = a < b;
@@ -94,6 +99,9 @@ struct Avx2 {
         out = _mm256_blendv_ps(out, with, _mm256_cmp_ps(a, b, _CMP_LT_OQ));
     }
     SKIM_AVX2 static void keep_min(Floats& out, const Floats& other) { out = other < out ? other : out; }
+    SKIM_AVX2 static void keep_max(Floats& out, const Floats& other) { out = other > out ? other : out; }
+    SKIM_AVX2 static void keep_min(Doubles& out, const Doubles& other) { out = other < out ? other : out; }
+    SKIM_AVX2 static void keep_max(Doubles& out, const Doubles& other) { out = other > out ? other : out; }
     SKIM_AVX2 static unsigned less(const Floats& a, const Floats& b) {
         return static_cast<unsigned>(_mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_LT_OQ)));
     }
@@ -142,6 +150,15 @@ struct Avx512 {
     }
     SKIM_AVX512 static void keep_min(Floats& out, const Floats& other) {
         out = _mm512_maskz_min_ps(first_lanes(16), other, out);
+    }
+    SKIM_AVX512 static void keep_max(Floats& out, const Floats& other) {
+        out = _mm512_maskz_max_ps(first_lanes(16), other, out);
+    }
+    SKIM_AVX512 static void keep_min(Doubles& out, const Doubles& other) {
+        out = _mm512_maskz_min_pd(0xFF, other, out);
+    }
+    SKIM_AVX512 static void keep_max(Doubles& out, const Doubles& other) {
+        out = _mm512_maskz_max_pd(0xFF, other, out);
     }
     SKIM_AVX512 static unsigned less(const Floats& a, const Floats& b) { return _mm512_cmp_ps_mask(a, b, _CMP_LT_OQ); }
     SKIM_AVX512 static void load_first(Floats& out, const float* from, int count) {

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "skim/simd/functions.hpp"
 #include "skim/simd/tile.hpp"
 #include "skim/simd/vector.hpp"
 
@@ -21,21 +22,6 @@ SKIM_KERNEL inline V clipped(const V& unclipped, float limit) {
     value.keep_min(V::all(limit));
     value.replace_if_less(value, V::all(-limit), V::all(-limit));
     return value;
-}
-
-/// exp(-x) for x >= 0, to about four digits.
-template <typename V>
-SKIM_KERNEL inline V decay(const V& x) {
-    V series = V::all(1.0F / 64);
-    series.add_product(x, V::all(0.5F / 64 / 64));
-    V grown = V::all(1);
-    grown.add_product(x, series);
-    grown.keep_min(V::all(2));  // Beyond this the result would be a subnormal number, which is slow.
-    SKIM_UNROLL
-    for (int squaring = 0; squaring < 6; ++squaring) {
-        grown = grown * grown;
-    }
-    return V::all(1) / grown;
 }
 
 /// Turns a panel's distances to `count` neighbours, nearest first, into the weights exp(-distance / width). Each cell's

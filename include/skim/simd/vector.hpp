@@ -48,6 +48,8 @@ struct Vector {
     SKIM_KERNEL Vector operator/(const Vector& other) const { return {native / other.native}; }
     /// Adds `a * b`, rounding once where the CPU can.
     SKIM_KERNEL void add_product(const Vector& a, const Vector& b) { Target::add_product(native, a.native, b.native); }
+    SKIM_KERNEL void keep_min(const Vector& other) { Target::keep_min(native, other.native); }
+    SKIM_KERNEL void keep_max(const Vector& other) { Target::keep_max(native, other.native); }
 
     // The rest is for floats only.
 
@@ -68,7 +70,6 @@ struct Vector {
         Target::sqrt(v.native);
         return v;
     }
-    SKIM_KERNEL void keep_min(const Vector& other) { Target::keep_min(native, other.native); }
     [[nodiscard]] SKIM_KERNEL float least() const {
         float value = native[0];
         SKIM_UNROLL

@@ -1,0 +1,61 @@
+#include <skim/nearest.hpp>
+
+#include "support/catch.hpp"
+#include "support/levels.hpp"
+#include "support/simulate.hpp"
+
+namespace skim::test {
+namespace {
+
+/// Distinct types, so that boxes rule panels out. Whole numbers make every distance exact, and many of them equal.
+RowMatrix<float> whole_points(Index rows, Index cols, std::uint64_t seed) {
+    return (2 * typed_cells(rows, cols, seed)).array().round();
+}
+
+TEST_CASE("the k cheapest points are those of a full sort, ties included") {
+    const auto [count, k] =
+        GENERATE(table<Index, Index>({{1, 1}, {5, 5}, {65, 64}, {900, 1}, {900, 7}, {900, 16}, {900, 300}}));
+    const Index cols = GENERATE(1, 19);
+    const bool tolled = GENERATE(false, true);
+    CAPTURE(count, k, cols, tolled);
+    const RowMatrix<float> points = whole_points(count, cols, 1);
+    const RowMatrix<float> queries = whole_points(70, cols, 1);
+    const RowMatrix<float> tolls = 3 * normal_matrix(count, 1, 3).array().abs().round() + points.col(0).array().abs();
+
+    std::vector<std::pair<float, Index>> expected;
+    for (Index query = 0; query < queries.rows(); ++query) {
+        std::vector<std::pair<float, Index>> all;
+        for (Index point = 0; point < count; ++point) {
+            const float squared = (queries.row(query) - points.row(point)).squaredNorm();
+            all.emplace_back(tolled ? std::sqrt(squared) + tolls(point) : squared, point);
+        }
+        std::ranges::sort(all);
+        expected.insert(expected.end(), all.begin(), all.begin() + k);
+    }
+    at_each_level([&, wanted = k] {
+        detail::NeighbourIndex index(points, {});
+        if (tolled) {
+            index.set_tolls({tolls.data(), static_cast<std::size_t>(tolls.size())});
+        }
+        detail::NeighbourSearch search(index, wanted);
+        search.find({queries.data(), cols}, queries.rows());
+        std::vector<std::pair<float, Index>> found;
+        for (Index at = 0; at < std::ssize(expected); ++at) {
+            const auto [cost, point] = search.neighbour(at / wanted, at % wanted);
+            found.emplace_back(cost, point);
+        }
+        CHECK(found == expected);
+    });
+}
+
+TEST_CASE("many rows find the same centres through an index as few do by comparing all pairs") {
+    const RowMatrix<float> points = whole_points(4500, 4, 2);
+    const RowMatrix<float> centres = whole_points(1100, 4, 2);
+    const std::vector<Index> rows = all_rows(points.rows());
+    std::vector<std::int32_t> indexed = nearest_centres({points, {}}, rows, centres);
+    indexed.erase(indexed.begin(), indexed.end() - 1000);
+    CHECK(indexed == nearest_centres({points, {}}, std::span(rows).last(1000), centres));
+}
+
+}  // namespace
+}  // namespace skim::test
