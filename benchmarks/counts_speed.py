@@ -1,6 +1,6 @@
 """Times `skim sketch` on an h5ad of counts beside scanpy's routes from the same file to 50 PCs of 3,000 genes.
 
-    python benchmarks/counts_speed.py build/bin/skim FOLDER [--cells 100000] [--gzip] [--no-scanpy]
+    python -m benchmarks.counts_speed build/bin/skim FOLDER [--cells 100000] [--gzip] [--no-scanpy]
 
 The input is simulated into FOLDER, once. skim's time is that of its whole process. scanpy's leaves out its imports and
 a first run on a small file, in which numba compiles. Each has the best of `--repeats` runs. The exit status is 1 if a
@@ -8,12 +8,16 @@ target is missed: on an uncompressed file 5 times scanpy's fastest route with a 
 """
 
 import argparse
-import os
 import sys
-import tempfile
-import time
 import warnings
+from functools import partial
 from pathlib import Path
+
+import anndata
+import scanpy as sc
+
+from benchmarks.measure import Target, best_seconds, check, run
+from benchmarks.simulate_counts import simulated
 
 # The choice of genes, whether the scaled matrix is dense, and the solver.
 ROUTES = {
@@ -26,12 +30,9 @@ ROUTES = {
 }
 
 
-def scanpy_seconds(path: Path, route: str) -> float:
-    import scanpy as sc
-
+def scanpy_pca(data: anndata.AnnData, route: str, components: int = 50) -> None:
+    warnings.simplefilter("ignore")
     flavor, dense, solver = ROUTES[route]
-    start = time.perf_counter()
-    data = sc.read_h5ad(path)
     if flavor == "seurat_v3":
         sc.pp.highly_variable_genes(data, flavor=flavor, n_top_genes=3000)
     sc.pp.normalize_total(data, target_sum=1e4)
@@ -42,33 +43,7 @@ def scanpy_seconds(path: Path, route: str) -> float:
     if dense:
         data.X = data.X.toarray()  # Left to `scale`, it would become float64.
     sc.pp.scale(data, max_value=10, zero_center=dense)
-    sc.pp.pca(data, n_comps=50, svd_solver=solver)
-    return time.perf_counter() - start
-
-
-def measure(*command: object) -> tuple[float, float, str]:
-    """The seconds, peak resident megabytes and output of a command."""
-    with tempfile.TemporaryFile("w+") as output:
-        argv = [str(word) for word in command]
-        start = time.perf_counter()
-        process = os.posix_spawnp(argv[0], argv, os.environ, file_actions=[(os.POSIX_SPAWN_DUP2, output.fileno(), 1)])
-        _, status, usage = os.wait4(process, 0)
-        seconds = time.perf_counter() - start
-        if status != 0:
-            sys.exit(f"{' '.join(argv)} failed")
-        output.seek(0)
-        return seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024), output.read()
-
-
-def simulated(folder: Path, cells: int, gzip: bool = False) -> Path:
-    """Simulates in another process, since a child's peak memory starts from its parent's."""
-    path = folder / f"{cells}{'_gzip' * gzip}.h5ad"
-    if not path.exists():
-        folder.mkdir(parents=True, exist_ok=True)
-        part = path.with_suffix(".part")
-        measure(sys.executable, Path(__file__).with_name("simulate_counts.py"), cells, part, *["--gzip"] * gzip)
-        part.rename(path)
-    return path
+    sc.pp.pca(data, n_comps=components, svd_solver=solver)
 
 
 def main() -> int:
@@ -83,26 +58,26 @@ def main() -> int:
     parser.add_argument("--child", choices=ROUTES, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     small, path = simulated(arguments.folder, 500), simulated(arguments.folder, arguments.cells, arguments.gzip)
-    repeats = range(arguments.repeats)
     if arguments.child:
-        warnings.simplefilter("ignore")
-        scanpy_seconds(small, arguments.child)
-        print(min(scanpy_seconds(path, arguments.child) for _ in repeats))
+        route = partial(scanpy_pca, route=arguments.child)
+        route(sc.read_h5ad(small))
+        print(best_seconds(lambda: route(sc.read_h5ad(path)), arguments.repeats))
         return 0
 
-    seconds, peak, _ = min(measure(arguments.skim, "sketch", path, "-n", 5000, "-q") for _ in repeats)
+    seconds, peak, _ = min(run(arguments.skim, "sketch", path, "-n", 5000, "-q") for _ in range(arguments.repeats))
     print(f"{'skim':24} {seconds:6.2f} s {peak:6.0f} MB", flush=True)
     peers = []
-    for route in [] if arguments.no_scanpy else arguments.routes:
-        _, memory, output = measure(sys.executable, *sys.argv, "--child", route)
+    for name in [] if arguments.no_scanpy else arguments.routes:
+        _, memory, output = run(sys.executable, "-m", "benchmarks.counts_speed", *sys.argv[1:], "--child", name)
         peers.append((float(output), memory))
-        print(f"{'scanpy ' + route:24} {float(output):6.2f} s {memory:6.0f} MB", flush=True)
-    met = peak < 1200
-    if peers:
-        speed, share = min(peers)[0] / seconds, peak / min(memory for _, memory in peers)
-        print(f"skim is {speed:.1f} times as fast as the fastest route, in {share:.0%} of the memory of the leanest")
-        met = met and (arguments.gzip or (speed >= 5 and share <= 0.25))
-    return 0 if met else 1
+        print(f"{'scanpy ' + name:24} {float(output):6.2f} s {memory:6.0f} MB", flush=True)
+    targets = [Target("MB at the peak", peak, most=1200)]
+    if peers and not arguments.gzip:
+        targets += [
+            Target("times as fast as scanpy's fastest route", min(peers)[0] / seconds, least=5),
+            Target("of the memory of its leanest", peak / min(memory for _, memory in peers), most=0.25),
+        ]
+    return check(targets)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """Sketches a zarr array on local worker processes of 2 GB each: undisturbed, and with a worker killed midway.
 
-Usage: python dask_scale.py make FILE.zarr [--cells 30000000]   (writes 200 bytes a cell)
-       python dask_scale.py run FILE.zarr                       (exits 1 if the sketches differ; Linux only)
+Usage: python -m benchmarks.dask_scale make FILE.zarr [--cells 30000000]   (writes 200 bytes a cell)
+       python -m benchmarks.dask_scale run FILE.zarr                       (exits 1 if the sketches differ; Linux only)
 """
 
 import argparse
@@ -17,9 +17,10 @@ import numpy as np
 import psutil
 import skim
 import zarr
-from baseline.simulate import simulate
 from dask.sizeof import sizeof
 from distributed import Client, LocalCluster
+
+from benchmarks.baseline.simulate import simulate
 
 CHUNK_ROWS, COLUMNS = 100_000, 50
 

@@ -1,6 +1,6 @@
 """What the refined method loses, in macro-F1 on the simulated labels, by working in coarse groups.
 
-Usage: python refined_groups.py BUILD/bin/skim   (exits 1 if it loses more than 0.02)
+Usage: python -m benchmarks.refined_groups BUILD/bin/skim   (exits 1 if it loses more than 0.02)
 """
 
 import subprocess
@@ -10,8 +10,9 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from baseline.quality import score
-from baseline.simulate import simulate
+
+from benchmarks.baseline.quality import score
+from benchmarks.baseline.simulate import simulate
 
 CELLS, FRACTION, SEEDS, MOST_LOST = 216_611, 0.1, 2, 0.02
 

@@ -1,6 +1,6 @@
 """Times skim beside Seurat's SketchData and ProjectData, and beside Truecell. The target is 20 times Seurat's speed.
 
-    python benchmarks/seurat_speed.py FOLDER [--truecell PYTHON]
+    python -m benchmarks.seurat_speed FOLDER [--truecell PYTHON]
 
 The peers start from an object in memory that is normalised and has its variable genes, and for projection the sketch's
 PCA. skim's time is that of the whole command, which reads raw counts from a file and does all of that itself.
@@ -11,13 +11,14 @@ import argparse
 import json
 import subprocess
 import sys
-import time
 from pathlib import Path
 from typing import Any
 
 import anndata
 import pandas as pd
-from simulate_counts import write_h5ad
+
+from benchmarks.measure import best_seconds
+from benchmarks.simulate_counts import write_h5ad
 
 TARGET = 20
 HERE = Path(__file__).resolve().parent
@@ -38,12 +39,7 @@ def write_inputs(folder: Path, cells: int) -> None:
 def time_skim(arguments: argparse.Namespace, folder: Path) -> dict[str, Any]:
     def best(*words: str) -> float:
         command = [arguments.skim.resolve(), *words, "--threads", str(arguments.threads), "--quiet", "-o", "out.csv"]
-        times = []
-        for _ in range(arguments.repeats):
-            start = time.perf_counter()
-            subprocess.run(command, cwd=folder, check=True)
-            times.append(time.perf_counter() - start)
-        return min(times)
+        return best_seconds(lambda: subprocess.run(command, cwd=folder, check=True), arguments.repeats)
 
     project = ("project", "counts.h5ad", "--sketch", "sketch.txt", "--label", "label")
     result: dict[str, Any] = {

@@ -1,6 +1,6 @@
 """Simulates raw counts that resemble a droplet experiment, and writes them as an h5ad of any size.
 
-    python benchmarks/simulate_counts.py 100000 counts.h5ad [--gzip]
+    python -m benchmarks.simulate_counts 100000 counts.h5ad [--gzip]
 
 Cell types of very unequal size each raise their own marker genes and shift many others. Within a type, cells vary in
 depth and along a few continuous programmes. A cell has about 1,500 of 20,000 genes above zero.
@@ -96,6 +96,16 @@ def write_h5ad(path: Path, cells: int, genes: int = GENES, seed: int = 0, gzip: 
                 dataset[start:] = values
             offsets.append(start + block.indptr[1:].astype(np.int64))
         matrix["indptr"] = np.concatenate(offsets).astype(np.int32 if len(data) < 2**31 else np.int64)
+
+
+def simulated(folder: Path, cells: int, gzip: bool = False) -> Path:
+    """An h5ad in `folder`, which is written unless it is there."""
+    path = folder / f"{cells}{'_gzip' * gzip}.h5ad"
+    if not path.exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        write_h5ad(path.with_suffix(".part"), cells, gzip=gzip)
+        path.with_suffix(".part").rename(path)
+    return path
 
 
 def main() -> None:

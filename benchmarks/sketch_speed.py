@@ -1,34 +1,25 @@
 """skim::sketch() beside SKIM on PyTorch and FAISS: speed, memory, growth and the k-means objective.
 
-The refined method is timed in the same run.
+The refined method is timed in the same run. So are the share of peak arithmetic, and the share that is serial.
 
-Usage: python sketch_speed.py BUILD/benchmarks/time_sketch   (exits 1 if a target is missed)
+Usage: python -m benchmarks.sketch_speed BUILD/benchmarks/time_feature   (exits 1 if a target is missed)
 """
 
 import argparse
-import os
-import subprocess
 import sys
 import tempfile
-from functools import partial
 from pathlib import Path
 
 import faiss
 import numpy as np
-from baseline.simulate import simulate
 
-CELLS, COLUMNS, FRACTION, REPEATS, CLUSTERS = 216_611, 50, 0.1, 5, 100
+from benchmarks.baseline.simulate import simulate
+from benchmarks.measure import Target, check, output_of, time_feature
+
+CELLS, COLUMNS, FRACTION, REPEATS, CLUSTERS, EPOCHS, SERVER = 216_611, 50, 0.1, 5, 100, 15, 48
 BASELINE = Path(__file__).parent / "baseline" / "torch_faiss.py"
-
-
-def run(threads: int, *command: object) -> str:
-    environment = os.environ | {"OMP_NUM_THREADS": str(threads)}
-    return subprocess.run(list(map(str, command)), env=environment, check=True, capture_output=True, text=True).stdout
-
-
-def time_skim(program: Path, threads: int, pcs: Path, method: str, *outputs: Path) -> dict[str, float]:
-    lines = run(threads, program, pcs, COLUMNS, FRACTION, REPEATS, method, *outputs).splitlines()
-    return {name: float(value) for name, value in (line.split(",") for line in lines)}
+#: For each cell: half a Gram matrix and, for each epoch, a triangular factor and the squares of its result.
+PRODUCTS = (COLUMNS + 1) * (COLUMNS + 2) // 2 + EPOCHS * (COLUMNS * (COLUMNS + 1) // 2 + COLUMNS)
 
 
 def objective(points: np.ndarray, cluster: np.ndarray) -> float:
@@ -54,17 +45,26 @@ def main() -> int:
     parser.add_argument("--threads", type=int, default=2)
     arguments = parser.parse_args()
 
+    threads = {"OMP_NUM_THREADS": str(arguments.threads)}
+    sizes = (CELLS, 10 * CELLS)
+
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        pcs = simulate(CELLS)[0]
-        np.save(folder / "pcs.npy", pcs)
-        pcs.tofile(folder / "small")
-        simulate(10 * CELLS)[0].tofile(folder / "large")
-        timed = partial(time_skim, arguments.program, arguments.threads)
-        baseline = float(run(arguments.threads, sys.executable, BASELINE, folder / "pcs.npy", FRACTION, REPEATS))
-        ours = timed(folder / "small", "skim", folder / "feedback", folder / "cluster")
-        large = timed(folder / "large", "skim")
-        refined, refined_large = (timed(folder / size, "refined")["total"] for size in ("small", "large"))
+
+        def timed(method: str, cells: int, **more: object) -> dict[str, float]:
+            shape = {"rows": cells, "columns": COLUMNS, "dtype": "float32", "order": "C"}
+            more |= {"input": folder / f"{cells}.npy", "size": round(FRACTION * cells), **shape}
+            return time_feature(arguments.program, method, threads, repeats=REPEATS, seconds=60, **more)
+
+        for cells in sizes:
+            np.save(folder / f"{cells}.npy", simulate(cells)[0])
+        pcs = folder / f"{CELLS}.npy"
+        baseline = float(output_of(sys.executable, BASELINE, pcs, FRACTION, REPEATS, environment=threads))
+        ours = timed("skim", CELLS, feedback=folder / "feedback", clusters=folder / "cluster")
+        large = timed("skim", 10 * CELLS)
+        refined, refined_large = (timed("refined", cells)["total"] for cells in sizes)
+        servers = [timed("skim", cells, cores=SERVER) for cells in sizes]
+        peak = time_feature(arguments.program, "limits", threads)["products"]
         feedback = np.fromfile(folder / "feedback", np.float32).reshape(CELLS, -1)
         cluster = np.fromfile(folder / "cluster", np.int32)
 
@@ -73,20 +73,24 @@ def main() -> int:
         print(f"{stage:<24}{1000 * ours[stage]:>10.1f}{1000 * large[stage]:>12.1f}")
     print(f"{'refined':<24}{1000 * refined:>10.1f}{1000 * refined_large:>12.1f}")
     print(f"{'PyTorch and FAISS':<24}{1000 * baseline:>10.1f}\n")
+    for cells, run, server in zip(sizes, (ours, large), servers, strict=True):
+        print(
+            f"{cells:,} cells: {cells * PRODUCTS / run['total'] / peak:.0%} of the peak, {2 * peak / 1e9:.0f} GFLOP/s;",
+            f"{server['serial'] / server['total']:.1%} of one thread's {1000 * server['total']:.0f} ms is serial;",
+            f"{SERVER} cores would take at least {1000 * server['at best']:.0f} ms",
+        )
 
-    targets = [
-        ("times faster than PyTorch and FAISS", baseline / ours["total"], 30, np.inf),
-        ("k-means objective over stock FAISS's", objective_ratio(feedback, cluster), 0, 1.05),
-        ("MB beyond the input", ours["memory"] / 1e6, 0, 32 + 100 * CELLS / 1e6),
-        ("MB beyond the input, ten times the cells", large["memory"] / 1e6, 0, 32 + 1000 * CELLS / 1e6),
-        ("times as long for ten times the cells", large["total"] / ours["total"], 0, 15),
-        ("refined: times faster than PyTorch and FAISS", baseline / refined, 10, np.inf),
-        ("refined: times as long for ten times the cells", refined_large / refined, 0, 15),
-    ]
-    for what, value, low, high in targets:
-        target = f"at least {low}" if low else f"at most {high:.4g}"
-        print(f"{value:8.2f} {what} ({target}){'' if low <= value <= high else ': MISSED'}")
-    return 0 if all(low <= value <= high for _, value, low, high in targets) else 1
+    return check(
+        [
+            Target("times faster than PyTorch and FAISS", baseline / ours["total"], least=30),
+            Target("k-means objective over stock FAISS's", objective_ratio(feedback, cluster), most=1.05),
+            Target("MB beyond the input", ours["memory"] / 1e6, most=32 + 100 * CELLS / 1e6),
+            Target("MB beyond the input, ten times the cells", large["memory"] / 1e6, most=32 + 1000 * CELLS / 1e6),
+            Target("times as long for ten times the cells", large["total"] / ours["total"], most=15),
+            Target("refined: times faster than PyTorch and FAISS", baseline / refined, least=10),
+            Target("refined: times as long for ten times the cells", refined_large / refined, most=15),
+        ]
+    )
 
 
 if __name__ == "__main__":
