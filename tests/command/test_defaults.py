@@ -41,3 +41,13 @@ def test_genes_are_not_taken_for_cells(skim, counts, cell, gene):
     assert "give --genes-in-rows" in skim.refusal("genes.csv", "--counts")
     assert skim.read("genes.csv", "--counts", "--genes-in-rows")[0].equals(skim.read("cells.csv", "--counts")[0])
     assert skim.read("genes.csv", "--counts", "--all-columns")[0].shape == (23, 41)
+
+
+@pytest.mark.parametrize("separator", ["\t", ",", ";"])
+def test_features_as_a_spreadsheet_saves_them(skim, tmp_path, separator):
+    kinds = ["Gene Expression", "Antibody Capture", "Gene\xa0Expression", ""]
+    rows = [separator.join([f"id{row}", f"G{row}", kind]) for row, kind in enumerate(kinds)]
+    (tmp_path / "features.tsv").write_text("\n".join(rows), encoding="utf-8")
+    (tmp_path / "barcodes.tsv").write_text("s1,c0\n")
+    (tmp_path / "matrix.mtx").write_text("%%MatrixMarket matrix array integer general\n4 1\n1\n2\n3\n4\n")
+    assert skim.read(".")[0].to_dict("index") == {"s1,c0": {"G0": 1, "G2": 3, "G3": 4}}

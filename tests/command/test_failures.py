@@ -121,9 +121,11 @@ def test_an_unwritable_folder(skim):
     with tempfile.TemporaryDirectory() as folder:  # Unlike the test's own, it can be reached by any user.
         shutil.copytree(".", folder, dirs_exist_ok=True)
         skim.program, skim.folder = shutil.copy(skim.program, folder), folder
+        os.mkdir(f"{folder}/closed", 0)
         os.chmod(folder, 0o555)
         user = 65534 if os.geteuid() == 0 else None
         skim(*SKETCH.split(), user=user)
+        assert "closed: cannot list the folder: Permission denied" in skim.error("pca", "closed", user=user)
         for words in map(str.split, ALL):
             assert f"{words[-1]}: cannot write: Permission denied" in skim.error(*words, user=user)
 

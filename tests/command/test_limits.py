@@ -71,7 +71,7 @@ def test_files(skim, name):
 @pytest.mark.parametrize(
     "start, repeated, words",
     [
-        (b"", b"1", "longer than the limit of 256 MB"),
+        (b"", b"1", "longer than the limit of 128 MB"),
         (b"", b",", "more than the limit of 10000000 columns"),
         (b'PC1\n.5\n.5\n"', b"1234567\n", "a quote is never closed"),
         (BANNER + b"2000000000 9 2000000000\n2000000000 1 1\n", b"", "1 of the 2000000000 entries"),
@@ -80,7 +80,7 @@ def test_files(skim, name):
     ids=["line", "fields", "quote", "mtx", "npy"],
 )
 def test_pipes(skim, start, repeated, words):
-    assert words in refusal(skim, "-", input=start + repeated * (260 * MB // max(len(repeated), 1)))
+    assert words in refusal(skim, "-", input=start + repeated * (130 * MB // max(len(repeated), 1)))
 
 
 @pytest.mark.parametrize("option", ["--meta", "--include"])

@@ -50,7 +50,7 @@ struct Contents {
 
 /// The rows in a part, if each has this many values.
 [[nodiscard]] inline Index step_for(Index values) {
-    return std::max<Index>(65536 / values, 1);
+    return std::clamp<Index>(65536 / values, 1, 4096);
 }
 
 inline void write_contents(const Descriptor& file, bool zipped, const Contents& contents, const Execution& execution) {

@@ -14,7 +14,7 @@ inline constexpr Index max_cells = std::numeric_limits<std::int32_t>::max() - 1;
 inline constexpr Index max_columns = 10'000'000;
 
 /// A line this long holds a gene's values in ten million cells. Past it, the file is surely not a table.
-inline constexpr std::size_t max_record_bytes = std::size_t{256} << 20U;
+inline constexpr std::size_t max_record_bytes = std::size_t{128} << 20U;
 
 /// Dense counts of which 1% are not zero shrink some 150 times. One byte over and over shrinks 1,000 times.
 inline constexpr Index max_expansion = 300;

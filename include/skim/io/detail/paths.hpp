@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "skim/io/detail/fields.hpp"
+#include "skim/io/error.hpp"
 
 namespace skim::io::detail {
 
@@ -16,7 +17,7 @@ namespace skim::io::detail {
     return path != "-" && std::filesystem::is_directory(path, error);
 }
 
-/// The names in `folder`, sorted, without hidden ones.
+/// The names in `folder`, sorted, without hidden ones, and none if it is no folder.
 [[nodiscard]] inline std::vector<std::string> names_in(const std::filesystem::path& folder) {
     std::error_code error;
     std::vector<std::string> names;
@@ -24,6 +25,9 @@ namespace skim::io::detail {
         if (std::string name = entry.path().filename().string(); !name.starts_with('.')) {
             names.push_back(std::move(name));
         }
+    }
+    if (error && error != std::errc::no_such_file_or_directory && error != std::errc::not_a_directory) {
+        throw FileError(folder.string(), "cannot list the folder: ", error.message());
     }
     std::sort(names.begin(), names.end());
     return names;

@@ -34,11 +34,11 @@ inline void set_feature_types(Dataset& dataset, const Names& labels, const OpenO
     }
 }
 
-/// Narrows `kept` to the features whose label is `wanted`.
+/// Narrows `kept` to the features whose label is `wanted`. One without a label is a gene.
 inline void keep_labelled(std::vector<Index>& kept, const Names& labels, std::string_view wanted,
                           std::string_view option, Dataset& dataset) {
     const auto others = std::stable_partition(kept.begin(), kept.end(), [&, name = folded(wanted)](Index feature) {
-        return labels.empty() ? name == folded(gene_expression) : folded(labels[feature]) == name;
+        return name == folded(labels.empty() || labels[feature].empty() ? gene_expression : labels[feature]);
     });
     if (others == kept.end()) {
         return;

@@ -9,6 +9,7 @@
 
 #include "skim/io/detail/matrix_market.hpp"
 #include "skim/io/detail/paths.hpp"
+#include "skim/io/detail/table_shape.hpp"
 #include "skim/io/detail/tenx_features.hpp"
 
 namespace skim::io::detail {
@@ -92,13 +93,15 @@ struct MarketFiles {
 }
 
 /// The first three columns of a file of barcodes or features. Those that its first line lacks are empty.
-[[nodiscard]] inline std::vector<Names> read_name_columns(const std::string& path) {
+/// @param is_table Whether it should have several columns, whatever separates them.
+[[nodiscard]] inline std::vector<Names> read_name_columns(const std::string& path, bool is_table) {
     std::vector<Names> columns(3);
     if (path.empty()) {
         return columns;
     }
     TextSource source(path);
-    const char separator = source.head().find('\t') == npos && stem_of(path, {"csv"}) ? ',' : '\t';
+    const bool may_differ = source.head().find('\t') == npos && (is_table || stem_of(path, {"csv"}));
+    const char separator = may_differ ? guess_separator(source.head(), Content::list) : '\t';
     std::size_t width = 0;
     source.each_record(separator, [&](const Record& record) {
         if (record.unclosed) {
@@ -134,8 +137,8 @@ inline void drop_header(std::vector<Names>& columns, Index count) {
 [[nodiscard]] inline Counts read_market(TextSource& source, const MarketFiles& files, const OpenOptions& options,
                                         const Execution& execution, Dataset& dataset) {
     const MarketHeader header = read_market_header(source);
-    std::vector<Names> barcodes = read_name_columns(files.barcodes);
-    std::vector<Names> features = read_name_columns(files.features);
+    std::vector<Names> barcodes = read_name_columns(files.barcodes, false);
+    std::vector<Names> features = read_name_columns(files.features, true);
     const auto fits = [&](Index cells, Index genes) {
         return names_fit(barcodes[0], cells) && names_fit(features[0], genes);
     };
