@@ -167,12 +167,13 @@ private:
                 return all * std::max(static_cast<double>(static_cast<hsize_t>(length)), 1e-30);
             });
         };
-        if (id >= 0 && count(shape) <= count(wanted) && chunk_bytes < 1e5 && !bent()) {
-            H5Dwrite(id, memory, H5S_ALL, H5S_ALL, H5P_DEFAULT, data);
+        if (id < 0 || count(shape) > count(wanted) || chunk_bytes > 1e5 || bent()) {
+            return id;
         }
-        // Behind HDF5's back, so only where skim unpacks the chunk itself: what HDF5 does with it is not under test.
-        if (H5Pget_nfilters(properties) > 0 && H5Tget_class(type) <= H5T_FLOAT && count(shape) <= count(wanted) &&
-            rank > 0 && chunk_bytes < 1e6 && bent()) {
+        const H5Id transfer = H5Pcreate(H5P_DATASET_XFER);
+        H5Pset_buffer(transfer, 4096, nullptr, nullptr);  // The usual megabyte is slow under the sanitizers.
+        if (H5Dwrite(id, memory, H5S_ALL, H5S_ALL, transfer, data) >= 0 && H5Pget_nfilters(properties) > 0 &&
+            H5Tget_class(type) <= H5T_FLOAT && H5Dget_storage_size(id) > 0 && bent()) {
             const std::string raw = "x" + choices_->ConsumeBytesAsString(below(40));
             H5Dwrite_chunk(id, H5P_DEFAULT, 0, std::vector<hsize_t>(size.size()).data(), raw.size(), raw.data());
         }

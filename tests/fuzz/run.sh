@@ -16,6 +16,8 @@ configure -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_BUILD_TYPE=None -DSKIM_BUILD_FUZZ
 cmake --build "$build_dir" --target fuzz
 python3 tests/fuzz/seeds.py "$build_dir/corpus"
 
+# Freed memory is soon used again, which makes HDF5 several times faster.
+export ASAN_OPTIONS=${ASAN_OPTIONS:-quarantine_size_mb=32:malloc_context_size=8}
 for target in "${targets[@]}"; do
     SKIM_FUZZ=$target "$build_dir/fuzz" "$build_dir/corpus/$target" "-dict=$build_dir/corpus/words" \
         "-artifact_prefix=$build_dir/$target-" "-max_total_time=$seconds" -max_len=4096 -timeout=20 \

@@ -19,22 +19,12 @@ using skim::detail::ValueKind;
 
 /// `counts`, which throws on reading a cell whose values are of another kind, as a careless merge of studies leaves.
 [[nodiscard]] inline Counts checked_as(const Counts& counts, ValueKind kind, const std::string& source) {
-    return {counts.rows(), counts.cols(), [=](Index first, Index count, SparseBuffer& buffer) {
-                const SparseBlock block = counts.read(first, count, buffer);
-                if (are_all(block.values, kind)) {
-                    return block;
-                }
-                Index at = 0;
-                while (are_all(block.values.subspan(at, 1), kind)) {
-                    ++at;
-                }
-                throw FileError(source, "row ", first + row_of_entry(block.offsets, at), ", column ", block.genes[at],
-                                " (counting from 0) holds ", block.values[at], ", which is not a ",
-                                kind == ValueKind::logs ? "logarithm of a count" : "count",
-                                block.values[at] < 0 ? ""
-                                                     : " as in other cells; say what the matrix holds with "
-                                                       "--normalised or --not-normalised");
-            }};
+    return skim::detail::held_to(counts, kind, [=](Index row, Index col, float value) {
+        throw FileError(
+            source, "row ", row, ", column ", col, " (counting from 0) holds ", value, ", which is not a ",
+            kind == ValueKind::logs ? "logarithm of a count" : "count",
+            value < 0 ? "" : " as in other cells; say what the matrix holds with --normalised or --not-normalised");
+    });
 }
 
 /// Makes `counts`, whose values are of this `kind`, the matrix of `dataset`, or refuses it with the option to use.
