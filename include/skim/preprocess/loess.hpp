@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include "skim/types.hpp"
+#include "skim/detail/parallel.hpp"
 
 namespace skim::detail {
 
@@ -114,7 +114,7 @@ inline void add_vertices(std::span<const double> sorted, Index low, Index high, 
 }
 
 /// The smoothed `y` at each `x`. Each local fit takes the share `span` of the points.
-[[nodiscard]] inline std::vector<double> loess(std::span<const double> x, std::span<const double> y, double span) {
+[[nodiscard]] inline std::vector<double> loess(std::span<const double> x, std::span<const double> y, double span, const Execution& execution = {}) {
     if (x.empty()) {
         return {};
     }
@@ -134,7 +134,8 @@ inline void add_vertices(std::span<const double> sorted, Index low, Index high, 
     cuts.push_back(sorted.back() + margin);
 
     std::vector<LoessVertex> vertices(cuts.size());
-    std::ranges::transform(cuts, vertices.begin(), [&](double at) { return fit_locally(x, y, at, neighbours); });
+    parallel_for(std::ssize(cuts), 1, execution.silent(), "",
+                 [&](const Chunk& one) { vertices[one.first] = fit_locally(x, y, cuts[one.first], neighbours); });
     std::vector<double> fitted(x.size());
     std::ranges::transform(x, fitted.begin(), [&](double at) {
         const auto after = std::ranges::upper_bound(vertices, at, {}, &LoessVertex::x);

@@ -71,7 +71,7 @@ struct GeneSums {
     });
 }
 
-[[nodiscard]] inline std::vector<double> variance_trend(const GeneVariances& genes, double span) {
+[[nodiscard]] inline std::vector<double> variance_trend(const GeneVariances& genes, double span, const Execution& execution) {
     std::vector<double> x;
     std::vector<double> y;
     for (std::size_t gene = 0; gene < genes.means.size(); ++gene) {
@@ -80,7 +80,7 @@ struct GeneSums {
             y.push_back(std::log10(genes.variances[gene]));
         }
     }
-    const std::vector<double> fitted = loess(x, y, span);
+    const std::vector<double> fitted = loess(x, y, span, execution);
     std::vector<double> expected(genes.means.size());
     for (std::size_t gene = 0, at = 0; gene < expected.size(); ++gene) {
         if (genes.variances[gene] > 0) {
@@ -144,7 +144,7 @@ struct GeneSums {
         std::ranges::transform(genes.variances, genes.expected.begin(), [](double value) { return value > 0; });
         return genes;
     }
-    genes.expected = detail::variance_trend(genes, span);
+    genes.expected = detail::variance_trend(genes, span, execution);
     const Eigen::ArrayXd clipped = detail::clipped_squares(counts, sums, genes, execution);
     for (Index gene = 0; gene < counts.cols(); ++gene) {
         if (genes.expected[gene] > 0) {
