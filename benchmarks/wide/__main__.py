@@ -80,7 +80,7 @@ def main() -> int:
     parser.add_argument("--only", nargs="+", choices=[*embeddings.FEATURES, *counts.FEATURES, "read", "write"])
     arguments = parser.parse_args()
     arguments.folder.mkdir(parents=True, exist_ok=True)
-    multiprocessing.set_forkserver_preload([module.__name__ for module in (embeddings, counts, files)])
+    multiprocessing.set_forkserver_preload([embeddings.__name__, counts.__name__, files.__name__, "torch._dynamo"])
 
     tables = Tables(Bench(arguments.build.resolve(), arguments.folder.resolve()), arguments.only)
     tables.grid(embeddings.FEATURES, CASES, embeddings.measure)

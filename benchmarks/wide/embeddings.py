@@ -55,6 +55,7 @@ def pot(cells: Any, picks: skim.Sketch) -> None:
 def peer(feature: str, case: Case, inputs: Inputs) -> Callable[[], object]:
     cells = np.load(inputs.matrix)
     if feature in ("skim", "refined"):  # It has no groups, and takes only rows of floats.
+        torch_faiss.sketch(np.ascontiguousarray(cells[:500], dtype=np.float32), 100)  # Loads its code.
         return lambda: torch_faiss.sketch(np.ascontiguousarray(cells, dtype=np.float32), case.size)
     if feature in SKETCHERS:
         groups = np.load(inputs.groups)

@@ -1,6 +1,7 @@
 """Each reader and writer."""
 
 import gzip
+import os
 import shutil
 from collections.abc import Callable
 from functools import cache, partial
@@ -133,32 +134,34 @@ def measure_reader(bench: Bench, name: str) -> Figures:
 
 
 def peer_write(name: str, source: Path, ours: Path) -> Callable[[], object]:
-    """Writes a table from a data frame, and a subset from its input, as skim must."""
+    """Writes what is in memory, and like skim waits until it is on the disk."""
     path = ours.with_name(f"peer-{ours.name}")
     write = OUTPUTS[name][2]
-    table: Any = None if write else pd.read_csv(ours)
+    data: Any = anndata.read_h5ad(source) if write else pd.read_csv(ours)
 
     def work() -> None:
         remove(path)
         if write is None:
-            table.to_csv(path, index=False)
+            data.to_csv(path, index=False)
         else:
-            write(anndata.read_h5ad(source)[::2].copy(), path)
+            write(data[::2].copy(), path)
+        os.sync()
 
     return work
 
 
 def measure_writer(bench: Bench, name: str) -> Figures:
-    """The whole command, which also reads the input and draws half of its cells."""
+    """The time that the output adds to the command, for a sketch of half of the cells."""
     source, option, _ = OUTPUTS[name]
     path, output = input_path(bench.folder, source), bench.folder / name
+    sketch = ["sketch", path, "--method", "uniform", *(["-n", 1] if option == "--details" else ["--fraction", 0.5])]
     others = [] if option == "-o" else ["-o", bench.folder / "output"]
-    size = ["-n", 1] if option == "--details" else ["--fraction", 0.5]
 
     def work() -> None:
         remove(output)
-        bench.run_command(CASE, "sketch", path, "--method", "uniform", *size, *others, option, f"{bench.folder}/{name}")
+        bench.run_command(CASE, *sketch, *others, option, f"{bench.folder}/{name}")
 
-    figures = Figures(command=best_seconds(work, 3))
+    without = bench.command(CASE, *(sketch if others else [*sketch[:-2], "-n", 1]))
+    figures = Figures(command=best_seconds(work, 5) - without)
     bench.add_peer(figures, partial(peer_write, name, path, output), CASE, to_the_end=True)
     return figures

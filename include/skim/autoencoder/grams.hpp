@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <mutex>
+#include <utility>
 #include <vector>
 
 #include "skim/autoencoder/model.hpp"
@@ -28,6 +30,12 @@ struct BatchGrams {
 
 namespace detail {
 
+/// Sums that several threads may add to, with a lock for each batch.
+struct SharedGrams {
+    BatchGrams grams;
+    std::vector<std::mutex> locks;
+};
+
 /// One thread's part of `batch_grams()`.
 class GramAccumulator {
 public:
@@ -41,16 +49,16 @@ public:
           grid_(std::ldexp(3.0, std::ilogb(8.0 * static_cast<double>(plan.cells() * width_)))),
           rows_(simd::panel_cells, width_),
           sorted_(plan.batches() * capacity_, width_),
-          gram_(width_, width_),
-          grams_{RowMatrix<double>::Zero(plan.batches(), width_ * (width_ + 1) / 2)} {
+          gram_(width_, width_) {
         for (Index row = 0; row < simd::panel_cells; ++row) {
             rows_[row][width_ - 1] = 1;
         }
     }
 
-    void add_tile(const Chunk& tile, Index first_row) {
+    void add_tile(const Chunk& tile, Index first_row, SharedGrams& shared) {
         const std::vector<Index> sizes = sort_by_batch(reader_.read(tile.first, tile.count), first_row + tile.first);
-        for (Index batch = 0; batch < plan_.batches(); ++batch) {
+        for (Index turn = 0; turn < plan_.batches(); ++turn) {
+            const Index batch = (turn + tile.thread) % plan_.batches();  // So that threads seldom wait for one lock.
             const simd::Rows<const float> cells = sorted_.from(batch * capacity_);
             simd::multiply<float>({.rows = width_,
                                    .cols = width_,
@@ -60,11 +68,10 @@ public:
                                    .out = gram_,
                                    .left_transposed = true,
                                    .lower_only = true});
-            add_on_grid(gram_, width_, grid_, &grams_.sums(batch, 0));
+            const std::scoped_lock lock(shared.locks[batch]);
+            add_on_grid(gram_, width_, grid_, &shared.grams.sums(batch, 0));
         }
     }
-
-    [[nodiscard]] const BatchGrams& grams() const { return grams_; }
 
 private:
     /// Scales a tile into `sorted_`, and returns the size of each batch there.
@@ -110,7 +117,6 @@ private:
     simd::Tile<> rows_;
     simd::Tile<> sorted_;
     simd::Tile<> gram_;
-    BatchGrams grams_;
 };
 
 }  // namespace detail
@@ -119,12 +125,22 @@ private:
 [[nodiscard]] inline BatchGrams batch_grams(const ScaledCells& block, Index first_row, const BatchPlan& plan,
                                             const Execution& execution = {}) {
     detail::check_starts_on_tile(first_row);
-    detail::PerThread<detail::GramAccumulator> partial(execution);
-    detail::parallel_for(block.rows(), tile_rows, execution, "summing the batches",
-                         [&](const detail::Chunk& tile) { partial.of(tile, block, plan).add_tile(tile, first_row); });
-    BatchGrams total;
-    partial.each([&](const detail::GramAccumulator& part) { total.merge(part.grams()); });
-    return total;
+    // Each thread has its own sums while they are small, and shares them once they would fill the caches.
+    constexpr Index most_values = Index{2} << 20;
+    const Index entries = (block.cols() + 1) * (block.cols() + 2) / 2;
+    const Index threads = std::min<Index>(detail::thread_count(execution), detail::ceil_div(block.rows(), tile_rows));
+    std::vector<detail::SharedGrams> copies(std::max<Index>(1, std::min(threads, most_values / (plan.batches() * entries))));
+    for (detail::SharedGrams& copy : copies) {
+        copy = {{RowMatrix<double>::Zero(plan.batches(), entries)}, std::vector<std::mutex>(plan.batches())};
+    }
+    detail::PerThread<detail::GramAccumulator> accumulators(execution);
+    detail::parallel_for(block.rows(), tile_rows, execution, "summing the batches", [&](const detail::Chunk& tile) {
+        accumulators.of(tile, block, plan).add_tile(tile, first_row, copies[tile.thread % copies.size()]);
+    });
+    for (const detail::SharedGrams& copy : std::span(copies).subspan(1)) {
+        copies.front().grams.merge(copy.grams);
+    }
+    return std::move(copies.front().grams);
 }
 
 }  // namespace skim
