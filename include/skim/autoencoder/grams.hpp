@@ -129,7 +129,8 @@ private:
     constexpr Index most_values = Index{2} << 20;
     const Index entries = (block.cols() + 1) * (block.cols() + 2) / 2;
     const Index threads = std::min<Index>(detail::thread_count(execution), detail::ceil_div(block.rows(), tile_rows));
-    std::vector<detail::SharedGrams> copies(std::max<Index>(1, std::min(threads, most_values / (plan.batches() * entries))));
+    std::vector<detail::SharedGrams> copies(
+        std::max<Index>(1, std::min(threads, most_values / (plan.batches() * entries))));
     for (detail::SharedGrams& copy : copies) {
         copy = {{RowMatrix<double>::Zero(plan.batches(), entries)}, std::vector<std::mutex>(plan.batches())};
     }

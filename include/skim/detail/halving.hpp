@@ -13,7 +13,7 @@
 
 #include "skim/detail/checks.hpp"
 #include "skim/detail/parallel.hpp"
-#include "skim/simd/tile.hpp"
+#include "skim/simd/columns.hpp"
 
 namespace skim::detail {
 
@@ -25,6 +25,15 @@ using Members = std::vector<std::int32_t>;
     Members members(count);
     std::iota(members.begin(), members.end(), 0);
     return members;
+}
+
+/// Starts to load the point a little after the position `at` of some rows. Scattered rows of a matrix that outgrows
+/// the caches would else wait for memory one by one.
+inline void fetch_ahead(const RowMatrix<float>& points, std::span<const std::int32_t> rows, Index at) {
+    constexpr Index ahead = 12;
+    if (at + ahead < std::ssize(rows)) {
+        simd::prefetch({&points(rows[at + ahead], 0), 1, points.cols(), points.cols()});
+    }
 }
 
 /// How to halve parts.

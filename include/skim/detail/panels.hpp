@@ -78,7 +78,8 @@ private:
     void fill(const RowMatrix<float>& points, Index panel) {
         const std::span<const std::int32_t> rows = members(panel);
         low_.row(panel) = high_.row(panel) = points.row(rows[0]);
-        for (const std::int32_t row : rows) {
+        for (Index slot = panel * simd::panel_cells; const std::int32_t row : rows) {
+            fetch_ahead(points, members_, slot++);
             low_.row(panel) = low_.row(panel).cwiseMin(points.row(row));
             high_.row(panel) = high_.row(panel).cwiseMax(points.row(row));
         }

@@ -52,7 +52,10 @@ namespace detail {
                                                           Index max_parts, const Execution& execution) {
     const auto project = [&](const Members& part, std::span<float> scores) {
         const Eigen::RowVectorXf axis = principal_axis(points, part);
-        std::ranges::transform(part, scores.begin(), [&](std::int32_t row) { return points.row(row).dot(axis); });
+        for (Index at = 0; at < std::ssize(part); ++at) {
+            fetch_ahead(points, part, at);
+            scores[at] = points.row(part[at]).dot(axis);
+        }
     };
     return halve(all_members(points.rows()), {.part_size = part_size, .max_parts = max_parts, .score = project},
                  execution);

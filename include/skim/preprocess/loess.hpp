@@ -114,7 +114,8 @@ inline void add_vertices(std::span<const double> sorted, Index low, Index high, 
 }
 
 /// The smoothed `y` at each `x`. Each local fit takes the share `span` of the points.
-[[nodiscard]] inline std::vector<double> loess(std::span<const double> x, std::span<const double> y, double span, const Execution& execution = {}) {
+[[nodiscard]] inline std::vector<double> loess(std::span<const double> x, std::span<const double> y, double span,
+                                               const Execution& execution = {}) {
     if (x.empty()) {
         return {};
     }

@@ -71,7 +71,8 @@ struct GeneSums {
     });
 }
 
-[[nodiscard]] inline std::vector<double> variance_trend(const GeneVariances& genes, double span, const Execution& execution) {
+[[nodiscard]] inline std::vector<double> variance_trend(const GeneVariances& genes, double span,
+                                                        const Execution& execution) {
     std::vector<double> x;
     std::vector<double> y;
     for (std::size_t gene = 0; gene < genes.means.size(); ++gene) {
