@@ -52,15 +52,21 @@ def pot(cells: Any, picks: skim.Sketch) -> None:
         ot.emd2(ot.unif(len(cells)), mass, distances, numItermax=10**9)
 
 
+def by_group(sketch: Callable[[Any, int], object], cells: Any, groups: Any, size: int) -> None:
+    for rows in np.split(np.argsort(groups, kind="stable"), np.bincount(groups).cumsum()[:-1]):
+        sketch(cells[rows], size)
+
+
 def peer(feature: str, case: Case, inputs: Inputs) -> Callable[[], object]:
     cells = np.load(inputs.matrix)
     if feature in ("skim", "refined"):  # It has no groups, and takes only rows of floats.
         torch_faiss.sketch(np.ascontiguousarray(cells[:500], dtype=np.float32), 100)  # Loads its code.
         return lambda: torch_faiss.sketch(np.ascontiguousarray(cells, dtype=np.float32), case.size)
     if feature in SKETCHERS:
-        groups = np.load(inputs.groups)
-        parts = [cells[groups == group] for group in range(case.groups)] or [cells]
-        return lambda: [SKETCHERS[feature](part, case.size // len(parts)) for part in parts]
+        sketch = SKETCHERS[feature]
+        if case.groups:
+            return partial(by_group, sketch, cells, np.load(inputs.groups), case.size // case.groups)
+        return partial(sketch, cells, case.size)
     picks = skim.sketch(cells, case.size)
     if feature == "evaluate":
         return partial(pot, cells, picks)
