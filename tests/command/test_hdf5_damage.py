@@ -58,6 +58,13 @@ def test_a_crash_of_hdf5(skim, sound):
     assert [path.name for path in Path().iterdir()] == ["in.h5ad"]
 
 
+@pytest.mark.heavy
+def test_a_chunk_shorter_than_its_checksum(skim, sound):
+    with h5py.File("in.h5ad", "a") as file:
+        file.create_dataset("uns/sums", (4,), "f4", chunks=(4,), fletcher32=True).id.write_direct_chunk((0,), b"x")
+    assert "error: in.h5ad" in skim.error(*CALL)
+
+
 def test_many_names_in_many_heaps(skim):
     names = ["é" * (cell % 40) + str(cell) for cell in range(70_000)]
     data = anndata.AnnData(np.ones((len(names), 1), "f4"), obs={"type": np.arange(len(names)) % 7})

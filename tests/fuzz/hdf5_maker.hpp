@@ -142,6 +142,7 @@ private:
         const auto rank = static_cast<int>(size.size());
         const H5Id properties = H5Pcreate(H5P_DATASET_CREATE);
         const Index layout = below(4);
+        bool has_checksum = false;
         std::vector<hsize_t> chunk;
         double chunk_bytes = static_cast<double>(H5Tget_size(type));
         if (layout >= 2) {
@@ -151,6 +152,7 @@ private:
             }
             H5Pset_chunk(properties, rank, chunk.data());
             for (Index filter = below(5), count = 0; filter > 0 && count < 3; filter = below(5), ++count) {
+                has_checksum = has_checksum || filter == 3;
                 filter == 1   ? H5Pset_deflate(properties, 1)
                 : filter == 2 ? H5Pset_shuffle(properties)
                 : filter == 3 ? H5Pset_fletcher32(properties)
@@ -172,8 +174,10 @@ private:
         }
         const H5Id transfer = H5Pcreate(H5P_DATASET_XFER);
         H5Pset_buffer(transfer, 4096, nullptr, nullptr);  // The usual megabyte is slow under the sanitizers.
+        // A chunk of raw bytes is no valid HDF5, so it only goes where skim unpacks the chunks itself.
         if (H5Dwrite(id, memory, H5S_ALL, H5S_ALL, transfer, data) >= 0 && H5Pget_nfilters(properties) > 0 &&
-            H5Tget_class(type) <= H5T_FLOAT && H5Dget_storage_size(id) > 0 && bent()) {
+            !has_checksum && shape == wanted && H5Tget_size(type) <= 8 && H5Tget_class(type) <= H5T_FLOAT &&
+            H5Dget_storage_size(id) > 0 && bent()) {
             const std::string raw = "x" + choices_->ConsumeBytesAsString(below(40));
             H5Dwrite_chunk(id, H5P_DEFAULT, 0, std::vector<hsize_t>(size.size()).data(), raw.size(), raw.data());
         }

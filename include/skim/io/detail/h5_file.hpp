@@ -27,6 +27,13 @@ struct H5File {
         }
     }
 
+    H5File(const H5File&) = delete;
+    H5File& operator=(const H5File&) = delete;
+    ~H5File() {
+        const H5Scope scope(name);  // Damage can crash HDF5 as late as this.
+        id = {};
+    }
+
     /// Zeros stand in for what lies beyond the file.
     [[nodiscard]] std::string bytes_at(haddr_t address, std::size_t count) const {
         std::string bytes(count, '\0');
