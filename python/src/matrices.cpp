@@ -90,16 +90,12 @@ detail::ValueKind kind_of(const Counts& counts) {
 
 /// The counts, which throw on reading a cell of another kind.
 Counts checked_as(const Counts& counts, detail::ValueKind kind) {
-    return Counts(counts.rows(), counts.cols(), [=](Index first, Index count, SparseBuffer& buffer) {
-        const SparseBlock block = counts.read(first, count, buffer);
-        if (!detail::are_all(block.values, kind)) {
-            throw std::invalid_argument(detail::message(
-                "cells ", first, " to ", first + count - 1, " hold ",
-                detail::are_all(block.values, detail::ValueKind::linear)
-                    ? "another kind of value than the others; say what the matrix holds with normalised=True or False"
-                    : "negative values, which are neither counts nor their logarithms"));
-        }
-        return block;
+    return detail::held_to(counts, kind, [](Index row, Index col, float value) {
+        throw std::invalid_argument(detail::message(
+            "cell ", row, ", gene ", col, " (counted from 0) holds ", value,
+            value < 0
+                ? ", which is neither a count nor its logarithm"
+                : ", another kind of value than the others; say what the matrix holds with normalised=True or False"));
     });
 }
 
