@@ -3,6 +3,7 @@
 import json
 import multiprocessing
 import os
+import shutil
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from functools import cache
@@ -64,8 +65,13 @@ class Bench:
         return Figures(**json.loads(path.read_text()))
 
     def cpp(self, feature: str, case: Case, **settings: object) -> dict[str, float]:
+        if isinstance(file := settings.get("input"), Path) and file.is_file():
+            with file.open("rb") as source, open(os.devnull, "wb") as nowhere:
+                shutil.copyfileobj(source, nowhere)  # Into the page cache, as slow work is timed only once.
         program = self.build / "benchmarks" / "time_feature"
-        return time_feature(program, feature, case.environment, repeats=REPEATS, seconds=1, **settings)
+        return time_feature(
+            program, feature, case.environment, repeats=REPEATS, seconds=round(2 * PATIENCE), **settings
+        )
 
     def run_command(self, case: Case, *words: object) -> None:
         output_of(self.build / "bin" / "skim", *words, "--quiet", environment=case.environment)

@@ -91,7 +91,8 @@ def limit(bench: Bench, feature: str, case: Case) -> float | None:
     if feature not in products:
         return None
     rates = bench.limits(case)
-    size = case.cells * case.columns * np.dtype(case.dtype).itemsize
+    columns = 2 if feature == "report" else case.columns
+    size = case.cells * columns * np.dtype(case.dtype).itemsize
     return float(max(products[feature] / rates["products"], size / rates["bytes"]))
 
 
