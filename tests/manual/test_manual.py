@@ -74,7 +74,8 @@ def test_shell(page, folder):
         if is_measurement(block):
             assert page.name in ("benchmarks.md", "results.md")
             for name in re.findall(r"(?<![\w/])benchmarks[/.][\w/.]+", block):
-                assert (ROOT / name).exists() or (ROOT / name.replace(".", "/")).exists(), name
+                module = name.replace(".", "/")
+                assert any((ROOT / path).exists() for path in (name, module, f"{module}.py")), name
             warnings.warn(f"not run: the commands that measure the figures of {page.name}", stacklevel=1)
         elif not needs_conda(block):
             script += commands(block)
