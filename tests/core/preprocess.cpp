@@ -40,9 +40,9 @@ void check_against_dense_pca(const PcaResult& result, const Eigen::MatrixXd& exp
 }  // namespace
 
 TEST_CASE("PCA equals a dense decomposition, whichever way it is found") {
-    // In turn: few genes, a stored Gram matrix over several panels, and a streamed one.
+    // In turn: few genes, a stored Gram matrix over several panels, and the sparse matrix itself.
     const auto [cells, genes, chosen] =
-        GENERATE(table<Index, Index, Index>({{300, 90, 70}, {2100, 300, 230}, {30, 500, 400}}));
+        GENERATE(table<Index, Index, Index>({{300, 90, 70}, {2100, 340, 270}, {30, 500, 400}}));
     const RowMatrix<float> counts = test::typed_counts(cells, genes, 1);
     const PcaResult result = pca(counts_from_dense(counts), {.components = 20, .genes = {.count = chosen}});
     REQUIRE(result.model.components() == 20);
@@ -51,9 +51,9 @@ TEST_CASE("PCA equals a dense decomposition, whichever way it is found") {
 }
 
 TEST_CASE("PCA is the same for any threads, vector width and form of the counts") {
-    const RowMatrix<float> dense = test::typed_counts(2200, 260, 2);
+    const RowMatrix<float> dense = test::typed_counts(2200, 280, 2);
     const auto run = [](const Counts& counts, int threads) {
-        return pca(counts, {.components = 8, .genes = {.count = 220}}, {threads}).embedding;
+        return pca(counts, {.components = 8, .genes = {.count = 240}}, {threads}).embedding;
     };
     const RowMatrix<float> expected = run(counts_from_dense(dense), 1);
     const Eigen::SparseMatrix<float> by_gene = dense.sparseView();
@@ -107,7 +107,7 @@ TEST_CASE("a model fitted on some cells projects the others") {
 TEST_CASE("normalised and centred values are used as they are") {
     const float offset = GENERATE(0.0F, -3.0F, 100.0F);
     const RowMatrix<float> values =
-        test::dense_expression(test::typed_counts(200, 230, 5)).cast<float>().array() + offset;
+        test::dense_expression(test::typed_counts(200, 240, 5)).cast<float>().array() + offset;
     const PcaResult result =
         pca(counts_from_dense(values), {.components = 6, .normalisation = {.done = true}, .clip = 2});
     check_against_dense_pca(result, values.cast<double>());
@@ -147,6 +147,61 @@ TEST_CASE("empty cells, constant genes and tiny matrices give a PCA") {
     CHECK(pca(counts_from_dense(RowMatrix<float>::Constant(50, 9, 3))).embedding == RowMatrix<float>::Zero(50, 1));
     const RowMatrix<float> three_kinds = test::typed_counts(3, 600, 8).replicate(100, 1);
     CHECK(pca(counts_from_dense(three_kinds)).model.components() == 2);
+}
+
+TEST_CASE("each form of the cross product equals the dense one") {
+    const RowMatrix<float> counts = test::typed_counts(1100, 70, 9);
+    const Eigen::MatrixXd expression = test::dense_expression(counts);
+    const detail::RowSource source = detail::expression_of(counts_from_dense(counts), all_rows(70), {});
+    const Eigen::ArrayXd entries = detail::sum_columns(source, {}).col(0);
+    const detail::VectorBlock block = expression.topRows(detail::lanczos_block).transpose();
+    const Eigen::MatrixXd expected = expression.transpose() * (expression * Eigen::MatrixXd(block));
+    for (const auto& apply : {detail::stored_cross_product(detail::gram_of(source, entries, {}), {}),
+                              detail::held_cross_product(source, static_cast<Index>(entries.sum()), {}),
+                              detail::streamed_cross_product(source, {})}) {
+        CHECK(apply(block).isApprox(expected, 1e-13));
+    }
+}
+
+TEST_CASE("dense eigenpairs equal Eigen's, at any rank and scale") {
+    const Index size = GENERATE(1, 2, 3, 9, 41, 70);
+    const Index rank = GENERATE(0, 1, 5, 100);
+    const auto [scale, ridge] = GENERATE(table<double, double>({{1, 0}, {1, 3}, {1e-200, 0}, {1e200, 0}}));
+    CAPTURE(size, rank, scale, ridge);
+    const detail::Random random(size, "factor");
+    Eigen::MatrixXd factor(size, rank);
+    for (Index at = 0; at < factor.size(); ++at) {
+        factor(at) = at % size % 4 == 3 ? 0 : (random.uniform(at) - 0.5) * std::pow(0.7, at / size);
+    }
+    const Eigen::MatrixXd matrix = factor * factor.transpose() + ridge * Eigen::MatrixXd::Identity(size, size);
+    const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(matrix, Eigen::EigenvaluesOnly);
+    const Index count = size - size / 3;
+    test::at_each_level([&, scale = scale] {
+        const detail::Eigenpairs pairs = detail::DenseEigen(scale * matrix, {}).leading(count);
+        const Eigen::VectorXd values = pairs.values / scale;
+        const Eigen::MatrixXd vectors = pairs.vectors;
+        CHECK((values - solver.eigenvalues().tail(count).reverse()).norm() < 1e-12);
+        CHECK((matrix * vectors - vectors * values.asDiagonal()).norm() < 1e-12);
+        CHECK((vectors.transpose() * vectors).isIdentity(1e-13));
+    });
+}
+
+TEST_CASE("Lanczos meets its tolerance on steep, flat and deficient spectra") {
+    const auto [ratio, rank] = GENERATE(table<double, Index>({{0.8, 600}, {0.999, 600}, {0.9, 21}, {1, 37}}));
+    CAPTURE(ratio, rank);
+    Eigen::VectorXd diagonal = Eigen::VectorXd::Zero(600);
+    for (Index at = 0; at < rank; ++at) {
+        diagonal[at] = std::pow(ratio, at);
+    }
+    const auto apply = [&](const detail::VectorBlock& block) { return (diagonal.asDiagonal() * block).eval(); };
+    const detail::Eigenpairs pairs = detail::leading_eigenpairs(apply, 600, 40, {});
+    const Eigen::MatrixXd vectors = pairs.vectors;
+    REQUIRE(pairs.values.size() == std::min<Index>(rank, 40));
+    CHECK((vectors.transpose() * vectors).isIdentity(1e-12));
+    for (Index at = 0; at < vectors.cols(); ++at) {
+        CHECK_THAT(pairs.values[at], WithinRel(diagonal[at], 1e-10));
+        CHECK(((diagonal.array() - diagonal[at]) * vectors.col(at).array()).matrix().norm() < 1e-9 * diagonal[at]);
+    }
 }
 
 TEST_CASE("an eigenvalue is found as often as it is repeated") {

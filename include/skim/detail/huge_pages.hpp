@@ -9,18 +9,21 @@
 
 namespace skim::detail {
 
-/// A matrix with no values yet. On Linux a large one gets huge pages, as faulting small ones in can take longer than
-/// the work that fills them.
-[[nodiscard]] inline RowMatrix<float> large_matrix(Index rows, Index cols) {
-    RowMatrix<float> matrix(rows, cols);
+/// On Linux, asks for huge pages behind a large new allocation, as faulting small ones in can take longer than the
+/// work that fills them.
+inline void prefer_huge_pages([[maybe_unused]] void* start, [[maybe_unused]] std::size_t bytes) {
 #if defined(MADV_HUGEPAGE)
     constexpr std::size_t page = std::size_t{2} << 20;
-    void* start = matrix.data();
-    std::size_t bytes = matrix.size() * sizeof(float);
     if (std::align(page, page, start, bytes) != nullptr) {
         ::madvise(start, bytes / page * page, MADV_HUGEPAGE);
     }
 #endif
+}
+
+/// A matrix with no values yet, on huge pages if it is large.
+[[nodiscard]] inline RowMatrix<float> large_matrix(Index rows, Index cols) {
+    RowMatrix<float> matrix(rows, cols);
+    prefer_huge_pages(matrix.data(), matrix.size() * sizeof(float));
     return matrix;
 }
 

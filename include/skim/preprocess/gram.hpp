@@ -32,9 +32,11 @@ public:
 
     void load(const RowSource& source, const Chunk& rows, std::span<const std::int32_t> rank_of) {
         by_row_.offsets.assign(1, 0);
-        by_column_.offsets.assign(source.cols + 1, 0);
-        source.each_block(rows, buffer_, [&](Index /*first*/, const SparseRows& block) { append(block, rank_of); });
-        transpose();
+        source.each_block(rows, buffer_, [&](Index /*first*/, const SparseRows& block) { by_row_.append(block); });
+        for (std::int32_t& col : std::span(by_row_.columns).first(by_row_.size())) {
+            col = rank_of[col];
+        }
+        by_column_.transpose(by_row_, source.cols);
         sort_tail();
         std::fill_n(dense_core_[0], dense_core_.size(), 0.0);
         each_entry(0, core_, [&](Index row, Index col, double value) { dense_core_[col][row] = value; });
@@ -50,7 +52,8 @@ public:
                                     gram.from(first, first), /*left_transposed=*/false, /*accumulate=*/true});
         }
         const Index first_sparse = std::max(first, core_);
-        by_column_.multiply(strip, width, gram.from(first_sparse, first), first_sparse);
+        by_column_.multiply({first_sparse, by_column_.rows() - first_sparse}, strip, width,
+                            gram.from(first_sparse, first));
     }
 
     /// Adds the products of the tail's column `col` with the tail up to itself.
@@ -79,33 +82,6 @@ private:
         for (Index col = begin; col < end; ++col) {
             for (Index at = by_column_.offsets[col]; at < by_column_.offsets[col + 1]; ++at) {
                 visit(by_column_.columns[at], col, by_column_.values[at]);
-            }
-        }
-    }
-
-    void append(const SparseRows& block, std::span<const std::int32_t> rank_of) {
-        const Index begin = by_row_.size();
-        by_row_.make_room(begin + block.size());
-        std::copy_n(block.values.begin(), block.size(), by_row_.values.begin() + begin);
-        for (Index at = 0; at < block.size(); ++at) {
-            const std::int32_t rank = rank_of[block.columns[at]];
-            by_row_.columns[begin + at] = rank;
-            ++by_column_.offsets[rank + 1];
-        }
-        for (Index row = 1; row <= block.rows(); ++row) {
-            by_row_.offsets.push_back(begin + block.offsets[row]);
-        }
-    }
-
-    void transpose() {
-        std::partial_sum(by_column_.offsets.begin(), by_column_.offsets.end(), by_column_.offsets.begin());
-        by_column_.make_room(by_row_.size());
-        std::vector<Index> next = by_column_.offsets;
-        for (Index row = 0; row < by_row_.rows(); ++row) {
-            for (Index at = by_row_.offsets[row]; at < by_row_.offsets[row + 1]; ++at) {
-                const Index to = next[by_row_.columns[at]]++;
-                by_column_.columns[to] = static_cast<std::int32_t>(row);
-                by_column_.values[to] = by_row_.values[at];
             }
         }
     }

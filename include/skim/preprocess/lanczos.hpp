@@ -4,53 +4,19 @@
 // every pair has converged: the spectrum of expression data is nearly flat by component 50, where a fixed number of
 // power steps gives the wrong vectors.
 
-#include <Eigen/Eigenvalues>
 #include <algorithm>
 #include <cmath>
 #include <functional>
 #include <stdexcept>
 #include <utility>
 
-#include "skim/detail/parallel.hpp"
-#include "skim/detail/random.hpp"
-#include "skim/simd/multiply.hpp"
+#include "skim/preprocess/basis.hpp"
+#include "skim/preprocess/dense_eigen.hpp"
 
 namespace skim::detail {
 
-/// Operators are applied to this many vectors at once.
-inline constexpr Index lanczos_block = 16;
-using VectorBlock = Eigen::Matrix<double, Eigen::Dynamic, lanczos_block, Eigen::RowMajor>;
-
 /// Multiplies a symmetric matrix with each column of a block.
 using SymmetricOperator = std::function<VectorBlock(const VectorBlock&)>;
-
-struct Eigenpairs {
-    Eigen::VectorXd values;     ///< Largest first.
-    RowMatrix<double> vectors;  ///< One column for each.
-};
-
-/// The `count` leading eigenpairs of a small matrix, of which only the lower triangle is read.
-[[nodiscard]] inline Eigenpairs dense_eigenpairs(const Eigen::MatrixXd& matrix, Index count) {
-    const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(matrix);
-    return {solver.eigenvalues().tail(count).reverse(), solver.eigenvectors().rightCols(count).rowwise().reverse()};
-}
-
-/// `simd::multiply`, with the rows of the result shared among threads.
-inline void multiply_in_parallel(const simd::Product<double>& product, const Execution& execution) {
-    constexpr Index rows_at_once = Index{8} * simd::product_rows;
-    parallel_for(product.rows, rows_at_once, execution.silent(), "", [&](const Chunk& rows) {
-        simd::Product<double> part = product;
-        part.rows = rows.count;
-        part.left = product.left_transposed ? product.left.from(0, rows.first) : product.left.from(rows.first);
-        part.out = product.out.from(rows.first);
-        simd::multiply(part);
-    });
-}
-
-template <typename Matrix>
-[[nodiscard]] auto rows_of(Matrix& matrix) {
-    return simd::Rows<std::remove_pointer_t<decltype(matrix.data())>>{matrix.data(), matrix.cols()};
-}
 
 class Lanczos {
 public:
@@ -60,114 +26,63 @@ public:
     }
 
     Lanczos(Index size, Index count, const Execution& execution)
-        : execution_(execution),
-          count_(count),
-          basis_(size, basis_size(count)),
-          projected_(Eigen::MatrixXd::Zero(basis_.cols(), basis_.cols())) {}
+        : execution_(execution), count_(count), basis_(size, execution) {}
 
     /// Each call starts afresh, from other random vectors.
     [[nodiscard]] Eigenpairs solve(const SymmetricOperator& apply) {
         constexpr std::string_view stage = "finding the components";
         constexpr int max_restarts = 1000;
-        VectorBlock next = orthonormal(VectorBlock::Zero(basis_.rows(), lanczos_block));
+        execution_.report(stage, 0, count_);
+        basis_.clear();
+        AlignedBlock next = basis_.orthonormal(AlignedBlock(basis_.length()));
+        // The lower triangle of the operator within the basis.
+        Eigen::MatrixXd projected = Eigen::MatrixXd::Zero(basis_size(count_), basis_size(count_));
         for (int restart = 0; restart < max_restarts; ++restart) {
-            VectorBlock remainder;
-            while (used_ < basis_.cols()) {
-                basis_.middleCols<lanczos_block>(used_) = next;
-                used_ += lanczos_block;
-                remainder = apply(next);
-                projected_.block(used_ - lanczos_block, 0, lanczos_block, used_) = remove_basis(remainder).transpose();
-                next = orthonormal(remainder);
+            AlignedBlock remainder(0);
+            // A product lies along only the last two blocks and the next, but for the first after a restart.
+            for (Index reach = basis_.size() + lanczos_block; basis_.size() < projected.rows();
+                 reach = 2 * lanczos_block) {
+                remainder = AlignedBlock(apply(next.matrix()));
+                basis_.add(std::move(next));
+                projected.block(basis_.size() - lanczos_block, basis_.size() - reach, lanczos_block, reach) =
+                    basis_.remove_from(remainder, reach).transpose();
+                next = basis_.orthonormal(remainder);
             }
-            const Eigenpairs ritz = dense_eigenpairs(projected_, kept_size(count_));
+            const Eigenpairs ritz = DenseEigen(projected, execution_).leading(kept_size(count_));
             const Index converged = count_converged(ritz, remainder, restart);
             execution_.report(stage, converged, count_);
-            restart_from(ritz);
+            basis_.combine(ritz.vectors);
             if (converged == count_) {
-                used_ = 0;
-                return {ritz.values.head(count_), basis_.leftCols(count_)};
+                return {ritz.values.head(count_), basis_.first(count_)};
             }
+            projected.setZero();
+            projected.diagonal().head(ritz.values.size()) = ritz.values;
         }
         throw std::runtime_error("the components did not converge");
     }
 
 private:
-    static Index kept_size(Index count) { return (ceil_div(count, lanczos_block) + 1) * lanczos_block; }
-
-    /// Takes from `block` what lies in the basis, and returns its coordinates there.
-    VectorBlock remove_basis(VectorBlock& block) const {
-        VectorBlock coordinates(used_, lanczos_block);
-        multiply_in_parallel({used_, lanczos_block, basis_.rows(), rows_of(basis_), rows_of(block),
-                              rows_of(coordinates), /*left_transposed=*/true},
-                             execution_);
-        const VectorBlock negated = -coordinates;
-        multiply_in_parallel({basis_.rows(), lanczos_block, used_, rows_of(basis_), rows_of(negated), rows_of(block),
-                              /*left_transposed=*/false, /*accumulate=*/true},
-                             execution_);
-        return coordinates;
-    }
-
-    /// Makes the columns orthonormal, and returns the least share of its length that any kept. One that depends on
-    /// the earlier ones becomes random.
-    double gram_schmidt(VectorBlock& block, const Eigen::RowVectorXd& lengths) {
-        Eigen::MatrixXd columns = block;
-        double least_kept = 1;
-        for (Index col = 0; col < lanczos_block; ++col) {
-            auto column = columns.col(col);
-            for (Index earlier = 0; earlier < col; ++earlier) {
-                column -= columns.col(earlier).dot(column) * columns.col(earlier);
-            }
-            const double kept = lengths[col] > 0 ? column.norm() / lengths[col] : 0;
-            if (kept < 1e-14) {
-                std::ranges::generate(column, [&] { return random_.uniform(draws_++) - 0.5; });
-            }
-            column.normalize();
-            least_kept = std::min(least_kept, kept);
-        }
-        block = columns;
-        return least_kept;
-    }
-
-    /// An orthonormal block that is orthogonal to the basis, and spans what `block` adds to it.
-    VectorBlock orthonormal(VectorBlock block) {
-        gram_schmidt(block, block.colwise().norm());
-        do {
-            remove_basis(block);
-        } while (gram_schmidt(block, Eigen::RowVectorXd::Ones(lanczos_block)) < 0.5);
-        return block;
-    }
+    static Index kept_size(Index count) { return (ceil_div(count, lanczos_block) + 2) * lanczos_block; }
 
     /// The residual of a Ritz pair is `remainder` times its coordinates in the last block.
-    [[nodiscard]] Index count_converged(const Eigenpairs& ritz, const VectorBlock& remainder, int restart) const {
+    [[nodiscard]] Index count_converged(const Eigenpairs& ritz, const AlignedBlock& remainder, int restart) const {
         // The operator's own rounding is not known, so the allowance for it grows while there is no convergence.
         const double rounding = std::min(1e-14 * std::pow(1.2, restart), 1e-9) * std::abs(ritz.values[0]);
+        Eigen::Matrix<double, lanczos_block, lanczos_block> squares;
+        simd::multiply<double>({lanczos_block, lanczos_block, remainder.rows(), remainder, remainder, rows_of(squares),
+                                /*left_transposed=*/true});
         Index converged = 0;
         for (Index pair = 0; pair < count_; ++pair) {
             const Eigen::Vector<double, lanczos_block> last = ritz.vectors.col(pair).tail<lanczos_block>();
             const double tolerance = 1e-9 * std::abs(ritz.values[pair]) + rounding;
-            converged += static_cast<Index>(remainder.lazyProduct(last).norm() <= tolerance);
+            converged += static_cast<Index>(last.dot(squares.lazyProduct(last)) <= tolerance * tolerance);
         }
         return converged;
     }
 
-    void restart_from(const Eigenpairs& ritz) {
-        const Index kept = ritz.values.size();
-        RowMatrix<double> vectors(basis_.rows(), kept);
-        multiply_in_parallel({basis_.rows(), kept, used_, rows_of(basis_), rows_of(ritz.vectors), rows_of(vectors)},
-                             execution_);
-        basis_.leftCols(kept) = vectors;
-        projected_.setZero();
-        projected_.diagonal().head(kept) = ritz.values;
-        used_ = kept;
-    }
-
     Execution execution_;
     Index count_;
-    RowMatrix<double> basis_;
-    Eigen::MatrixXd projected_;  ///< The lower triangle of the operator within the basis.
-    Index used_ = 0;
-    Random random_{0, "lanczos"};
-    Index draws_ = 0;
+    Basis basis_;
 };
 
 /// Lanczos finds no more copies of a repeated eigenvalue than a block holds. If it found that many, this moves the
@@ -223,7 +138,7 @@ inline void add_repeated_pairs(Lanczos& solver, const SymmetricOperator& apply, 
         units.middleRows(first, width).diagonal().setOnes();
         matrix.middleCols(first, width) = apply(units).leftCols(width);
     }
-    return tidy_eigenpairs(dense_eigenpairs(matrix, count));
+    return tidy_eigenpairs(DenseEigen(matrix, execution).leading(count));
 }
 
 }  // namespace skim::detail

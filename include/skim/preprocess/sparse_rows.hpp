@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cstdint>
 #include <functional>
+#include <numeric>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -31,9 +33,37 @@ struct SparseRows {
         }
     }
 
-    /// Adds the product of the rows from `first` with `cols` columns of `right` to `out`.
-    void multiply(simd::Rows<const double> right, Index cols, simd::Rows<double> out, Index first = 0) const {
-        simd::multiply_sparse({rows() - first, cols, &offsets[first], columns.data(), values.data(), right, out});
+    void append(const SparseRows& block) {
+        const Index begin = size();
+        make_room(begin + block.size());
+        std::copy_n(block.columns.begin(), block.size(), columns.begin() + begin);
+        std::copy_n(block.values.begin(), block.size(), values.begin() + begin);
+        for (Index row = 1; row <= block.rows(); ++row) {
+            offsets.push_back(begin + block.offsets[row]);
+        }
+    }
+
+    /// Becomes the transpose of `other`, which has `cols` columns.
+    void transpose(const SparseRows& other, Index cols) {
+        offsets.assign(cols + 1, 0);
+        for (const std::int32_t col : std::span(other.columns).first(other.size())) {
+            ++offsets[col + 1];
+        }
+        std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
+        make_room(size());
+        std::vector<Index> next = offsets;
+        for (Index row = 0; row < other.rows(); ++row) {
+            for (Index at = other.offsets[row]; at < other.offsets[row + 1]; ++at) {
+                const Index to = next[other.columns[at]]++;
+                columns[to] = static_cast<std::int32_t>(row);
+                values[to] = other.values[at];
+            }
+        }
+    }
+
+    /// Adds the product of some rows with `cols` columns of `right` to `out`.
+    void multiply(const Chunk& part, simd::Rows<const double> right, Index cols, simd::Rows<double> out) const {
+        simd::multiply_sparse({part.count, cols, &offsets[part.first], columns.data(), values.data(), right, out});
     }
 };
 
@@ -99,7 +129,7 @@ inline void each_product(const RowSource& source, const simd::Tile<double>& righ
         simd::Tile<double>& product = products.of(chunk, read_cells, cols);
         source.each_block(chunk, buffers.of(chunk), [&](Index first, const SparseRows& block) {
             std::fill_n(product[0], product.size(), 0.0);
-            block.multiply(right, cols, product);
+            block.multiply({0, block.rows()}, right, cols, product);
             for (Index row = 0; row < block.rows(); ++row) {
                 visit(first + row, {product[row], cols});
             }

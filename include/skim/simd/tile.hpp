@@ -4,6 +4,7 @@
 #include <new>
 #include <vector>
 
+#include "skim/detail/huge_pages.hpp"
 #include "skim/types.hpp"
 
 namespace skim::simd {
@@ -37,7 +38,9 @@ struct LineAllocator {
     using value_type = Value;
 
     [[nodiscard]] Value* allocate(std::size_t count) {
-        return static_cast<Value*>(::operator new (count * sizeof(Value), std::align_val_t{line_bytes}));
+        void* const values = ::operator new (count * sizeof(Value), std::align_val_t{line_bytes});
+        detail::prefer_huge_pages(values, count * sizeof(Value));
+        return static_cast<Value*>(values);
     }
     void deallocate(Value* values, std::size_t /*count*/) { ::operator delete (values, std::align_val_t{line_bytes}); }
     bool operator==(const LineAllocator&) const = default;
