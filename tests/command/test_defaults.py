@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 import pytest
+import scipy.io
+import scipy.sparse
 
 pytestmark = pytest.mark.usefixtures("pcs_csv")
 
@@ -41,6 +43,33 @@ def test_genes_are_not_taken_for_cells(skim, counts, cell, gene):
     assert "give --genes-in-rows" in skim.refusal("genes.csv", "--counts")
     assert skim.read("genes.csv", "--counts", "--genes-in-rows")[0].equals(skim.read("cells.csv", "--counts")[0])
     assert skim.read("genes.csv", "--counts", "--all-columns")[0].shape == (23, 41)
+
+
+@pytest.mark.parametrize("name", ["counts.mtx", "counts.npy", "counts.csv"])
+def test_genes_without_names_are_not_taken_for_cells(skim, name):
+    random = np.random.default_rng(0)
+    values = random.poisson(np.outer(random.lognormal(0, 0.4, 150), random.lognormal(-3, 2, 400)))
+    save = {
+        "counts.mtx": lambda matrix: scipy.io.mmwrite(name, scipy.sparse.csc_matrix(matrix)),
+        "counts.npy": lambda matrix: np.save(name, matrix),
+        "counts.csv": lambda matrix: pd.DataFrame(matrix).add_prefix("x").rename(index="y{}".format).to_csv(name),
+    }[name]
+    save(values)
+    np.testing.assert_array_equal(skim.read(name, "--counts")[0], values)
+    save(values.T)
+    assert "400 rows look like genes" in skim.refusal(name, "--counts")
+    np.testing.assert_array_equal(skim.read(name, "--counts", "--genes-in-rows")[0], values)
+    np.testing.assert_array_equal(skim.read(name, "--counts", "--all-columns")[0], values.T)
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("name", ["ifnb", "pancreas_dev", "pbmc3k", "species_mix", "zheng_facs"])
+def test_real_counts_show_which_way_they_lie(skim, shared, name):
+    by_gene = scipy.io.mmread(shared / "data" / name / "counts/matrix.mtx.gz")
+    scipy.io.mmwrite("genes.mtx", by_gene)
+    scipy.io.mmwrite("cells.mtx", by_gene.T)
+    assert "give --genes-in-rows" in skim.error("sketch", "genes.mtx", "-n", 1)
+    assert f"read {by_gene.shape[1]:,} cells" in skim("sketch", "cells.mtx", "-n", 1, "--method", "uniform").stderr
 
 
 @pytest.mark.parametrize("separator", ["\t", ",", ";"])

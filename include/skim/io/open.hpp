@@ -9,6 +9,7 @@
 #include "skim/io/dataset.hpp"
 #include "skim/io/detail/h5ad.hpp"
 #include "skim/io/detail/npy.hpp"
+#include "skim/io/detail/orientation.hpp"
 #include "skim/io/detail/tenx_folder.hpp"
 #include "skim/io/detail/tenx_h5.hpp"
 #include "skim/io/detail/value_kind.hpp"
@@ -58,6 +59,10 @@ inline void set_dense(Dataset& dataset, const Cells& cells, const OpenOptions& o
     const Counts counts = sparse_view(cells, dataset.file);
     if (options.wants_counts()) {
         set_counts(dataset, counts, kind_of(counts), options.normalised);
+        const bool has_barcodes = !dataset.cell_names.empty() && is_barcode(dataset.cell_names[0]);
+        if (!options.text.genes_in_rows && !options.text.all_columns && !has_barcodes) {
+            refuse_genes_as_cells(counts, dataset.file);
+        }
     } else if (options.embedding.empty() && looks_like_counts(counts)) {
         throw FileError(dataset.file, "its ", cells.cols(),
                         " columns of whole numbers look like counts; give --counts, ",

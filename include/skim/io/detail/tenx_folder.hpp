@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "skim/io/detail/matrix_market.hpp"
+#include "skim/io/detail/orientation.hpp"
 #include "skim/io/detail/paths.hpp"
 #include "skim/io/detail/table_shape.hpp"
 #include "skim/io/detail/tenx_features.hpp"
@@ -154,18 +155,19 @@ inline void drop_header(std::vector<Names>& columns, Index count) {
                         (cells_fit ? features : barcodes)[0].size(), " names, but ", source.name(), " has ", genes,
                         " features and ", cells, " cells");
     }
-    if (bare && !genes_in_rows) {
-        dataset.notes.emplace_back(
-            "the matrix has no barcodes beside it, so its rows are taken as cells; see --genes-in-rows");
-    }
     drop_header(barcodes, cells);
     drop_header(features, genes);
     dataset.cell_names = std::move(barcodes[0]);
     dataset.gene_ids = features[0];
     dataset.gene_symbols = features[features[1].empty() ? 0 : 1];
     set_feature_types(dataset, features[2], options);
-    return keep_features(read_market_entries(source, header, genes_in_rows, options.text.memory_limit, execution), {},
-                         options, dataset);
+    const Counts counts = read_market_entries(source, header, genes_in_rows, options.text.memory_limit, execution);
+    if (bare && !genes_in_rows && !options.text.all_columns) {
+        refuse_genes_as_cells(counts, source.name());
+        dataset.notes.emplace_back(
+            "the matrix has no barcodes beside it, so its rows are taken as cells; see --genes-in-rows");
+    }
+    return keep_features(counts, {}, options, dataset);
 }
 
 }  // namespace skim::io::detail
