@@ -180,7 +180,8 @@ private:
             target.write_rows(std::exchange(written, written + rows), rows, array.type, values);
         };
         if (array.number_type()) {
-            return gather(numbers_of(array), stretches, array.node, *execution_, write);
+            return gather(numbers_of(array), stretches, array.node, *execution_,
+                          [&](const Gathered& part) { write(part.rows, part.bytes.data()); });
         }
         const auto row_bytes = static_cast<Index>(array.row_bytes());
         each_window(std::span(stretches), array.step(), &Stretch::first, [&](std::span<const Stretch> near) {
@@ -195,7 +196,7 @@ private:
         check_rows(layout.rows, node);
         copy_attributes(node, target);
         target.set_shape(layout.shape_attribute, picks(), layout.cols);
-        copy_sparse_rows(node, layout, sketch_->indices, target, *execution_);
+        (layout.by_row ? copy_csr_rows : copy_csc_rows)(node, layout, sketch_->indices, target, *execution_);
     }
 
     H5Node root_;

@@ -35,11 +35,20 @@ inline std::byte* pack(std::span<const Stretch> stretches, const std::byte* rows
     return stretches.back().first + stretches.back().count - stretches[0].first;
 }
 
-/// Reads `stretches` of rows on all threads, a bounded part of the array at a time, and gives each part to `write`.
+/// Some rows of an array.
+struct Gathered {
+    Index rows = 0;
+    std::vector<std::byte> bytes;  ///< It may be longer than they are.
+    std::vector<std::int32_t> indices;
+};
+
+/// Reads `stretches` of rows, a bounded part of the array at a time. Any thread gives a part to `prepare`, if that is
+/// set, and then one gives them to `write` in order.
 inline void gather(const Numbers& numbers, std::span<const Stretch> stretches, const H5Node& node,
-                   const Execution& execution, const std::function<void(Index rows, const std::byte* values)>& write) {
+                   const Execution& execution, const std::function<void(const Gathered&)>& write,
+                   const std::function<void(Gathered&)>& prepare = {}) {
     constexpr Index batch_bytes = 64 << 20;
-    constexpr Index part_bytes = 1 << 20;
+    constexpr Index part_bytes = 256 << 10;
     constexpr Index window_bytes = 16 << 10;
     const Index row_bytes = numbers.width * static_cast<Index>(numbers.type.size);
     const std::string stage = "writing " + node.path;
@@ -47,86 +56,119 @@ inline void gather(const Numbers& numbers, std::span<const Stretch> stretches, c
         execution.report(stage, batch.data() - stretches.data(), std::ssize(stretches));
         std::vector<std::span<const Stretch>> parts;
         each_window(batch, part_bytes / row_bytes, &Stretch::first, [&](auto part) { parts.push_back(part); });
-        const auto read = [&](Index part, Index /*count*/, std::vector<std::byte>& bytes) {
-            bytes.resize(static_cast<std::size_t>(extent(parts[part]) * row_bytes));
-            std::byte* end = bytes.data();
-            each_window(parts[part], window_bytes / row_bytes, &Stretch::first, [&](auto near) {
+        const auto read = [&](Index at, Index /*count*/, Gathered& part) {
+            part.rows = 0;
+            each_window(parts[at], window_bytes / row_bytes, &Stretch::first, [&](auto near) {
+                part.bytes.resize(std::max(std::ssize(part.bytes), (part.rows + extent(near)) * row_bytes));
+                std::byte* const end = part.bytes.data() + part.rows * row_bytes;
                 numbers.read_bytes(near[0].first * numbers.width, std::span(end, extent(near) * row_bytes));
-                end = pack(near, end, row_bytes, end);
+                part.rows += (pack(near, end, row_bytes, end) - end) / row_bytes;
             });
-            bytes.resize(end - bytes.data());
+            if (prepare) {
+                prepare(part);
+            }
         };
-        in_order<std::vector<std::byte>>(std::ssize(parts), 1, execution.silent(), read, [&](const auto& bytes) {
+        in_order<Gathered>(std::ssize(parts), 1, execution.silent(), read, [&](const Gathered& part) {
             const H5Scope scope;
             const auto lock = lock_hdf5();
-            write(std::ssize(bytes) / row_bytes, bytes.data());
+            write(part);
         });
         numbers.forget();
     });
 }
 
-/// The `count` indices in `bytes`, which must be below `limit`.
-[[nodiscard]] inline std::vector<std::int32_t> indices_in(const std::byte* bytes, NumberType type, Index count,
-                                                          Index limit, const H5Node& node) {
-    const auto read = [&](Index first, std::span<std::byte> part) {
-        std::copy_n(bytes + first * type.size, part.size(), part.data());
+/// Sets the indices of `part` from its bytes. They must be below `limit`.
+inline void read_indices(Gathered& part, NumberType type, Index limit, std::string_view source) {
+    const auto read = [&](Index first, std::span<std::byte> bytes) {
+        std::copy_n(part.bytes.data() + first * type.size, bytes.size(), bytes.data());
     };
-    std::vector<std::int32_t> indices(static_cast<std::size_t>(count));
-    Numbers{type, count, read}.read(0, std::span(indices));
-    if (!in_range(indices, limit)) {
-        throw FileError(node.source(), "the file is damaged: an index is outside the matrix");
+    part.indices.resize(static_cast<std::size_t>(part.rows));
+    Numbers{type, part.rows, read}.read(0, std::span(part.indices));
+    if (!in_range(part.indices, limit)) {
+        throw FileError(source, "the file is damaged: an index is outside the matrix");
     }
-    return indices;
 }
 
-/// Writes the arrays of a sparse matrix that has only the rows `picks`. Stored by row, only their entries are read.
-/// Stored by column, all are read and theirs are kept.
-inline void copy_sparse_rows(const H5Node& node, const SparseLayout& layout, const std::vector<Index>& picks,
-                             const H5Target& target, const Execution& execution) {
-    const bool by_row = layout.by_row;
-    const CompressedArrays arrays = compressed_arrays(node, by_row ? layout.rows : layout.cols, default_memory_limit);
+/// The entries of each of these lines.
+[[nodiscard]] inline std::vector<Stretch> entries_of(const CompressedArrays& arrays, std::span<const Index> lines) {
     std::vector<Stretch> stretches;
-    for (const Index line : by_row ? picks : all_rows(layout.cols)) {
+    for (const Index line : lines) {
         stretches.push_back({arrays.offsets[line], arrays.offsets[line + 1] - arrays.offsets[line]});
     }
-    std::vector<std::int32_t> places(static_cast<std::size_t>(by_row ? 0 : layout.rows), -1);
-    for (std::size_t pick = 0; pick < picks.size() && !by_row; ++pick) {
+    return stretches;
+}
+
+/// Writes the arrays of a matrix that is stored by row, with only the rows `picks`.
+inline void copy_csr_rows(const H5Node& node, const SparseLayout& layout, std::span<const Index> picks,
+                          const H5Target& target, const Execution& execution) {
+    const CompressedArrays arrays = compressed_arrays(node, layout.rows, default_memory_limit);
+    const std::vector<Stretch> stretches = entries_of(arrays, picks);
+    std::vector<Index> offsets = {0};
+    for (const Stretch& row : stretches) {
+        offsets.push_back(offsets.back() + row.count);
+    }
+    write_indptr(target, offsets);
+
+    const H5Target indices = target.dataset("indices", H5T_NATIVE_INT32, space_of({offsets.back()}));
+    Index written = 0;
+    const auto write_to = [&](const H5Target& list, hid_t type, Index count, const void* values) {
+        list.write_rows(std::exchange(written, written + count), count, type, values);
+    };
+    gather(
+        arrays.indices, stretches, node, execution,
+        [&](const Gathered& part) { write_to(indices, H5T_NATIVE_INT32, part.rows, part.indices.data()); },
+        [&, source = node.source()](Gathered& part) { read_indices(part, arrays.indices.type, layout.cols, source); });
+
+    const H5Id type = H5Array(node.at("data")).type;
+    const H5Target data = target.dataset("data", type, space_of({offsets.back()}));
+    written = 0;
+    gather(arrays.data, stretches, node, execution,
+           [&](const Gathered& part) { write_to(data, type, part.rows, part.bytes.data()); });
+}
+
+/// The same for one that is stored by column, all of whose entries must be read.
+inline void copy_csc_rows(const H5Node& node, const SparseLayout& layout, std::span<const Index> picks,
+                          const H5Target& target, const Execution& execution) {
+    const CompressedArrays arrays = compressed_arrays(node, layout.cols, default_memory_limit);
+    const std::vector<Stretch> stretches = entries_of(arrays, all_rows(layout.cols));
+    std::vector<std::int32_t> places(static_cast<std::size_t>(layout.rows), -1);
+    for (std::size_t pick = 0; pick < picks.size(); ++pick) {
         places[picks[pick]] = static_cast<std::int32_t>(pick);
     }
 
     std::vector<bool> kept;
     const H5Target indices = target.growing_list("indices", H5T_NATIVE_INT32);
-    gather(arrays.indices, stretches, node, execution, [&](Index count, const std::byte* bytes) {
-        std::vector<std::int32_t> values =
-            indices_in(bytes, arrays.indices.type, count, by_row ? layout.cols : layout.rows, node);
-        if (!by_row) {
-            for (std::int32_t& index : values) {
-                index = places[index];
-                kept.push_back(index >= 0);
+    const auto write_indices = [&](const Gathered& part) {
+        std::vector<std::int32_t> chosen;
+        for (const std::int32_t row : part.indices) {
+            kept.push_back(places[row] >= 0);
+            if (kept.back()) {
+                chosen.push_back(places[row]);
             }
-            std::erase(values, -1);
         }
-        indices.append(std::ssize(values), H5T_NATIVE_INT32, values.data());
+        indices.append(std::ssize(chosen), H5T_NATIVE_INT32, chosen.data());
+    };
+    gather(arrays.indices, stretches, node, execution, write_indices, [&, source = node.source()](Gathered& part) {
+        read_indices(part, arrays.indices.type, layout.rows, source);
     });
 
     const H5Id type = H5Array(node.at("data")).type;
     const H5Target data = target.growing_list("data", type);
     const auto size = static_cast<Index>(arrays.data.type.size);
     auto is_kept = kept.begin();
-    gather(arrays.data, stretches, node, execution, [&](Index count, const std::byte* bytes) {
+    gather(arrays.data, stretches, node, execution, [&](const Gathered& part) {
         std::vector<std::byte> chosen;
-        for (Index at = 0; at < count && !by_row; ++at) {
+        for (Index at = 0; at < part.rows; ++at) {
             if (*is_kept++) {
-                chosen.insert(chosen.end(), bytes + at * size, bytes + (at + 1) * size);
+                chosen.insert(chosen.end(), part.bytes.begin() + at * size, part.bytes.begin() + (at + 1) * size);
             }
         }
-        data.append(by_row ? count : std::ssize(chosen) / size, type, by_row ? bytes : chosen.data());
+        data.append(std::ssize(chosen) / size, type, chosen.data());
     });
 
     std::vector<Index> offsets = {0};
     for (const auto [first, count] : stretches) {
-        offsets.push_back(offsets.back() +
-                          (by_row ? count : std::count(kept.begin() + first, kept.begin() + first + count, true)));
+        offsets.push_back(offsets.back() + std::count(kept.begin() + first, kept.begin() + first + count, true));
     }
     write_indptr(target, offsets);
 }
