@@ -32,11 +32,13 @@ def number(value: float | None, unit: float = 1000) -> str:
 def entry(figures: Figures) -> str:
     if not figures.ours:
         return ""
-    ours = " / ".join(map(number, (figures.cpp, figures.command, figures.python)))
-    if figures.peer is None:
-        return f"{ours}; limit {number(figures.limit)}"
-    over = ">" * figures.stopped
-    return f"{ours}; {over}{number(figures.peer)} (**{over}{number(figures.peer / figures.ours, 1)}×**)"
+    parts = [" / ".join(map(number, (figures.cpp, figures.command, figures.python)))]
+    if figures.peer is not None:
+        over = ">" * figures.stopped
+        parts.append(f"{over}{number(figures.peer)} (**{over}{number(figures.peer / figures.ours, 1)}×**)")
+    if figures.limit is not None:
+        parts.append(f"limit {number(figures.limit)}")
+    return "; ".join(parts)
 
 
 class Tables:

@@ -150,6 +150,20 @@ def peer_write(name: str, source: Path, ours: Path) -> Callable[[], object]:
     return work
 
 
+def plain_write(ours: Path) -> Callable[[], object]:
+    """Puts the same bytes on the disk, and does nothing else."""
+    contents = b"".join(file.read_bytes() for file in (ours.iterdir() if ours.is_dir() else [ours]))
+    path = ours.with_name("plain")
+
+    def work() -> None:
+        remove(path)
+        with path.open("wb", buffering=0) as file:
+            file.write(contents)
+            os.fsync(file.fileno())
+
+    return work
+
+
 def measure_writer(bench: Bench, name: str) -> Figures:
     """The time that the output adds to the command, for a sketch of half of the cells."""
     source, option, _ = OUTPUTS[name]
@@ -163,5 +177,6 @@ def measure_writer(bench: Bench, name: str) -> Figures:
 
     without = bench.command(CASE, *(sketch if others else [*sketch[:-2], "-n", 1]))
     figures = Figures(command=best_seconds(work, 5) - without)
+    figures.limit = bench.python(partial(plain_write, output), CASE)
     bench.add_peer(figures, partial(peer_write, name, path, output), CASE, to_the_end=True)
     return figures
