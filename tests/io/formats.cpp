@@ -121,6 +121,20 @@ TEST_CASE("Matrix Market entries in any order, with repeats, add up to the matri
     CHECK((values_of_dataset(skim::io::open(path, {.text = {.genes_in_rows = true}}), 5) == expected.transpose()));
 }
 
+TEST_CASE("an npy stored by column is the same held in memory and streamed") {
+    const skim::test::Folder folder;
+    const Eigen::MatrixXf values = Eigen::VectorXf::LinSpaced(Index{4100} * 3, 1, 2).reshaped(4100, 3);
+    const std::string dict = "{'descr': '<f4', 'fortran_order': True, 'shape': (4100, 3), }\n";
+    const std::string path = folder.write(
+        "columns.npy", std::string("\x93NUMPY\x01") + '\0' + static_cast<char>(dict.size()) + '\0' + dict +
+                           std::string(reinterpret_cast<const char*>(values.data()), values.size() * sizeof(float)));
+    for (const std::size_t limit : {1000, 100'000}) {
+        const skim::io::Dataset input = skim::io::open(path, {.text = {.memory_limit = limit}});
+        CHECK(input.embedding.value().rows_in_memory().has_value() == (limit > 1000));
+        CHECK((values_of_dataset(input, 77) == values.cast<double>()));
+    }
+}
+
 TEST_CASE("the index of names agrees with a map") {
     const Index count = GENERATE(0, 1, 2, 255, 256, 5000);
     skim::io::Names names;

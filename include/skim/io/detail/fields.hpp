@@ -61,7 +61,9 @@ inline constexpr std::size_t npos = std::string_view::npos;
             result += static_cast<char>(letter - 'A' + 'a');
         } else if (std::string_view(" _-.:#/").find(letter) == npos) {
             result += letter;
-            result.resize(result.size() - (result.ends_with("\xC2\xA0") ? 2 : 0));  // A no-break space.
+            if (result.ends_with("\xC2\xA0")) {  // A no-break space.
+                result.erase(result.size() - 2);
+            }
         }
     }
     return result;

@@ -107,12 +107,18 @@ struct NpyHeader {
     const Numbers numbers{header.type, rows * cols, [source, start, size](Index first, std::span<std::byte> bytes) {
                               source->read_at(start + static_cast<std::size_t>(first) * size, bytes);
                           }};
-    // Each column of a block costs a system call, so a wide array that is stored by column is turned round once.
+    // Each column of a block costs a system call, so a wide or small array that is stored by column is turned round
+    // once.
     constexpr Index widest_by_column = 256;
     if (header.by_column && cols > widest_by_column) {
         return transpose(dense_cells(numbers, rows, false, file + " (transposed)"), options.memory_limit);
     }
-    return dense_cells(numbers, cols, header.by_column, file);
+    Cells cells = dense_cells(numbers, cols, header.by_column, file);
+    const bool floats = header.type.fits_float();
+    if (header.by_column && static_cast<std::size_t>(rows * cols) * (floats ? 4 : 8) <= options.memory_limit) {
+        return (floats ? held_by_row<float> : held_by_row<double>)(cells, execution);
+    }
+    return cells;
 }
 
 }  // namespace skim::io::detail

@@ -36,6 +36,7 @@ struct NumberType {
     bool swapped = false;  ///< In the other byte order than this machine's.
 
     [[nodiscard]] bool valid() const { return std::has_single_bit(size) && size <= 8 && (kind != 'f' || size > 1); }
+    [[nodiscard]] bool fits_float() const { return kind == 'f' && size <= 4; }
 };
 
 /// Calls `visit` with a value of the C++ type that is `type`.
@@ -156,9 +157,8 @@ template <typename Scalar>
 [[nodiscard]] inline Cells dense_cells(const Numbers& numbers, Index cols, bool by_column, const std::string& source) {
     return {numbers.size / cols, cols, [=](Index first, Index count, BlockBuffer& buffer) {
                 const Block shape{{}, count, cols, by_column ? 1 : cols, by_column ? 0 : 1};
-                return numbers.type.kind == 'f' && numbers.type.size <= 4
-                           ? read_dense(numbers, shape, first, buffer.floats, source)
-                           : read_dense(numbers, shape, first, buffer.doubles, source);
+                return numbers.type.fits_float() ? read_dense(numbers, shape, first, buffer.floats, source)
+                                                 : read_dense(numbers, shape, first, buffer.doubles, source);
             }};
 }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "skim/cells.hpp"
+#include "skim/detail/huge_pages.hpp"
 #include "skim/detail/parallel.hpp"
 #include "skim/io/detail/scratch.hpp"
 
@@ -18,6 +19,22 @@ namespace skim::io::detail {
     return {rows, cols, [store, cols](Index first, Index count, BlockBuffer& buffer) {
                 return Block{store->view(first * cols, count * cols, buffer.doubles).data(), count, cols, cols, 1};
             }};
+}
+
+/// A copy in memory of `matrix`, whose blocks are of `Scalar` and by column, with each row's values together.
+template <typename Scalar>
+[[nodiscard]] Cells held_by_row(const Cells& matrix, const Execution& execution) {
+    using Columns = Eigen::Map<const Eigen::Matrix<Scalar, Eigen::Dynamic, Eigen::Dynamic>>;
+    constexpr Index block_rows = 2000;  // At a power of two, the columns would compete for the same cache lines.
+    RowMatrix<Scalar> rows(matrix.rows(), matrix.cols());
+    skim::detail::prefer_huge_pages(rows.data(), rows.size() * sizeof(Scalar));
+    skim::detail::PerThread<BlockBuffer> buffers(execution);
+    skim::detail::parallel_for(matrix.rows(), block_rows, execution, "reading", [&](const skim::detail::Chunk& chunk) {
+        const Block block = matrix.read(chunk.first, chunk.count, buffers.of(chunk));
+        rows.middleRows(chunk.first, chunk.count) =
+            Columns(std::get<const Scalar*>(block.data), block.rows, block.cols);
+    });
+    return Cells::owning(std::move(rows));
 }
 
 /// A copy of `matrix` with its columns as rows, made in one pass and in bounded memory.
