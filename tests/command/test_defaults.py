@@ -69,7 +69,7 @@ def test_real_counts_show_which_way_they_lie(skim, shared, name):
     scipy.io.mmwrite("genes.mtx", by_gene)
     scipy.io.mmwrite("cells.mtx", by_gene.T)
     assert "give --genes-in-rows" in skim.error("sketch", "genes.mtx", "-n", 1)
-    assert f"read {by_gene.shape[1]:,} cells" in skim("sketch", "cells.mtx", "-n", 1, "--method", "uniform").stderr
+    assert f"read {by_gene.shape[1]} cells" in skim("sketch", "cells.mtx", "-n", 1, "--method", "uniform").stderr
 
 
 @pytest.mark.parametrize("separator", ["\t", ",", ";"])
