@@ -85,10 +85,11 @@ namespace skim::detail {
     constexpr Index max_held_entries = 20 << 20;  // 480 MiB.
     constexpr Index entry_cost = 6;               // In entries of the stored matrix.
     const auto size = static_cast<Index>(entries.sum());
-    if (source.cols <= max_stored_cols && size * entry_cost >= source.cols * source.cols) {
+    const Index held = size + 5 * source.rows;  // Even an empty row has a product, as large as five entries.
+    if (source.cols <= max_stored_cols && held * entry_cost >= source.cols * source.cols) {
         return stored_cross_product(gram_of(source, entries, execution), execution);
     }
-    return size <= max_held_entries ? held_cross_product(source, size, execution)
+    return held <= max_held_entries ? held_cross_product(source, size, execution)
                                     : streamed_cross_product(source, execution);
 }
 
