@@ -30,7 +30,8 @@ OptionGroup InputArguments::options() {
          flag("--no-names", layout.names, false, "The first column is data"),
          texts("--ignore-column", "COLUMN", layout.ignored_columns,
                "Leave out a column, by name or position from 1; may be repeated"),
-         flag("--all-columns", layout.all_columns, "Keep numeric columns that look like labels, row numbers or cells"),
+         flag("--all-columns", layout.all_columns,
+              "Keep columns that look like labels or cells, and rows that look like genes"),
          flag("--genes-in-rows", layout.genes_in_rows, "The file has one column a cell")}};
 }
 

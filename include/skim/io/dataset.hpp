@@ -35,7 +35,8 @@ struct OpenOptions {
     /// The names that go with a Matrix Market file, where they are not found beside it (--barcodes, --features-file).
     std::string barcodes = {};
     std::string features = {};
-    /// The layout of text. Its `genes_in_rows` also holds for npy and Matrix Market, and its `memory_limit` for all.
+    /// The layout of text. Its `genes_in_rows` and `all_columns` also hold for npy and Matrix Market, and its
+    /// `memory_limit` for all.
     TextOptions text = {};
 
     [[nodiscard]] bool wants_counts() const { return counts || !layer.empty() || normalised.has_value(); }

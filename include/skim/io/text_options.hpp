@@ -22,7 +22,8 @@ struct TextOptions {
     std::optional<bool> names = {};
     /// Columns to leave out, each by its name or its position from 1 (--ignore-column).
     std::vector<std::string> ignored_columns = {};
-    /// Take every column of numbers as data, even one that looks like labels, row numbers or a cell (--all-columns).
+    /// Take every column of numbers as data, even one that looks like labels, row numbers or a cell, and every
+    /// row as a cell, even if the rows look like genes (--all-columns).
     bool all_columns = false;
     /// The file has one column a cell (--genes-in-rows).
     bool genes_in_rows = false;
