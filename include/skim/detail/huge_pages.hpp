@@ -21,9 +21,10 @@ inline void prefer_huge_pages([[maybe_unused]] void* start, [[maybe_unused]] std
 }
 
 /// A matrix with no values yet, on huge pages if it is large.
-[[nodiscard]] inline RowMatrix<float> large_matrix(Index rows, Index cols) {
-    RowMatrix<float> matrix(rows, cols);
-    prefer_huge_pages(matrix.data(), matrix.size() * sizeof(float));
+template <typename Scalar = float>
+[[nodiscard]] RowMatrix<Scalar> large_matrix(Index rows, Index cols) {
+    RowMatrix<Scalar> matrix(rows, cols);
+    prefer_huge_pages(matrix.data(), matrix.size() * sizeof(Scalar));
     return matrix;
 }
 

@@ -24,7 +24,7 @@ template <typename Matrix>
     return simd::Rows<std::remove_pointer_t<decltype(matrix.data())>>{matrix.data(), matrix.cols()};
 }
 
-/// A `VectorBlock` whose rows start on cache lines, which halves the cost of loading them.
+/// A `VectorBlock` whose rows start on cache lines, so that no load of a vector straddles two.
 class AlignedBlock : public simd::Tile<double> {
 public:
     explicit AlignedBlock(Index rows) : Tile(rows, lanczos_block) {}
@@ -116,35 +116,36 @@ private:
     /// Scales the columns and adds `shares` of column `from` to them. Returns their products with column `next`.
     static Row mix_columns(AlignedBlock& block, const Row& scales, const Row& shares, Index from, Index next) {
         Row products;
-        simd::dispatch([=, &products, rows = block.rows(), values = block.from(0)]<typename Target>(Target)
-                           SKIM_KERNEL {
-                               using V = simd::Vector<Target, double>;
-                               constexpr Index across = lanczos_block / V::lanes;
-                               const V next_scale = V::all(scales[next]);
-                               const V next_share = V::all(shares[next]);
-                               V scale[across];
-                               V share[across];
-                               V sums[across] = {};
-                               for (Index v = 0; v < across; ++v) {
-                                   scale[v] = V::load(scales.data() + v * V::lanes);
-                                   share[v] = V::load(shares.data() + v * V::lanes);
-                               }
-                               for (Index row = 0; row < rows; ++row) {
-                                   const V source = V::all(values[row][from]);
-                                   V partner = V::all(values[row][next]) * next_scale;
-                                   partner.add_product(source, next_share);
-                                   SKIM_UNROLL
-                                   for (Index v = 0; v < across; ++v) {
-                                       V entries = V::load(values[row] + v * V::lanes) * scale[v];
-                                       entries.add_product(source, share[v]);
-                                       entries.store(values[row] + v * V::lanes);
-                                       sums[v].add_product(entries, partner);
-                                   }
-                               }
-                               for (Index v = 0; v < across; ++v) {
-                                   sums[v].store(products.data() + v * V::lanes);
-                               }
-                           });
+        const Index rows = block.rows();
+        const simd::Rows<double> values = block;
+        simd::dispatch([=, &products]<typename Target>(Target) SKIM_KERNEL {
+            using V = simd::Vector<Target, double>;
+            constexpr Index across = lanczos_block / V::lanes;
+            const V next_scale = V::all(scales[next]);
+            const V next_share = V::all(shares[next]);
+            V scale[across];
+            V share[across];
+            V sums[across] = {};
+            for (Index v = 0; v < across; ++v) {
+                scale[v] = V::load(scales.data() + v * V::lanes);
+                share[v] = V::load(shares.data() + v * V::lanes);
+            }
+            for (Index row = 0; row < rows; ++row) {
+                const V source = V::all(values[row][from]);
+                V partner = V::all(values[row][next]) * next_scale;
+                partner.add_product(source, next_share);
+                SKIM_UNROLL
+                for (Index v = 0; v < across; ++v) {
+                    V entries = V::load(values[row] + v * V::lanes) * scale[v];
+                    entries.add_product(source, share[v]);
+                    entries.store(values[row] + v * V::lanes);
+                    sums[v].add_product(entries, partner);
+                }
+            }
+            for (Index v = 0; v < across; ++v) {
+                sums[v].store(products.data() + v * V::lanes);
+            }
+        });
         return products;
     }
 

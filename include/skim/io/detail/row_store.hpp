@@ -26,8 +26,7 @@ template <typename Scalar>
 [[nodiscard]] Cells held_by_row(const Cells& matrix, const Execution& execution) {
     using Columns = Eigen::Map<const Eigen::Matrix<Scalar, Eigen::Dynamic, Eigen::Dynamic>>;
     constexpr Index block_rows = 2000;  // At a power of two, the columns would compete for the same cache lines.
-    RowMatrix<Scalar> rows(matrix.rows(), matrix.cols());
-    skim::detail::prefer_huge_pages(rows.data(), rows.size() * sizeof(Scalar));
+    RowMatrix<Scalar> rows = skim::detail::large_matrix<Scalar>(matrix.rows(), matrix.cols());
     skim::detail::PerThread<BlockBuffer> buffers(execution);
     skim::detail::parallel_for(matrix.rows(), block_rows, execution, "reading", [&](const skim::detail::Chunk& chunk) {
         const Block block = matrix.read(chunk.first, chunk.count, buffers.of(chunk));
