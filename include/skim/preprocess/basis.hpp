@@ -76,8 +76,8 @@ public:
     [[nodiscard]] AlignedBlock orthonormal(AlignedBlock block) {
         // Where much of a column cancels, its rounding errors grow, and must be removed in turn.
         Row lengths = Row::Zero();
-        for (const auto row : block.matrix().rowwise()) {
-            lengths += row.cwiseAbs2();
+        for (Index row = 0; row < block.rows(); ++row) {
+            lengths += Row::Map(block[row]).cwiseAbs2();
         }
         do {
             remove_from(block, size());
