@@ -24,6 +24,7 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
 include(cmake/programs.cmake)
+include(cmake/compiled.cmake)
 
 skim_find_core_dependencies(missing_for_core)
 if(missing_for_core)
@@ -37,6 +38,10 @@ target_include_directories(skim INTERFACE
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(skim INTERFACE Eigen3::Eigen faiss OpenMP::OpenMP_CXX)
+
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS include/skim/*.ipp)
+list(FILTER core_sources EXCLUDE REGEX "/include/skim/io/")
+skim_add_compiled(compiled skim SKIM_COMPILED ${core_sources})
 
 skim_find_io_dependencies(missing_for_io)
 if(NOT missing_for_io)

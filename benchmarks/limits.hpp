@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <functional>
-#include <skim/detail/parallel.hpp>
-#include <skim/simd/tile.hpp>
+#include <skim/core/parallel.hpp>
+#include <skim/simd/matrix.hpp>
 #include <skim/simd/vector.hpp>
 
 #include "stages.hpp"
@@ -52,7 +52,7 @@ namespace benchmark {
 [[nodiscard]] inline double bytes_a_second() {
     constexpr skim::Index parts = 256;
     constexpr skim::Index length = 1 << 19;
-    const skim::simd::Tile<> values(parts, length);
+    const skim::simd::Matrix<> values(parts, length);
     return best_rate(parts * length * sizeof(float), parts, [&](skim::Index part) {
         return skim::simd::dispatch([&]<typename Target>(Target) SKIM_KERNEL {
             using V = skim::simd::Vector<Target>;

@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <chrono>
 #include <functional>
-#include <skim/execution.hpp>
+#include <skim/core/execution.hpp>
 #include <string>
 #include <utility>
 #include <vector>

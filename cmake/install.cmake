@@ -6,7 +6,7 @@ set(package_dir ${CMAKE_INSTALL_DATADIR}/cmake/skim)
 install(DIRECTORY include/skim TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)
 
-install(TARGETS skim EXPORT skimTargets)
+install(TARGETS skim skim_compiled EXPORT skimTargets)
 install(EXPORT skimTargets NAMESPACE skim:: DESTINATION ${package_dir})
 if(TARGET skim_io)
     install(TARGETS skim_io EXPORT skimIoTargets)

@@ -10,7 +10,7 @@ file(GLOB sources CONFIGURE_DEPENDS src/*.cpp)
 nanobind_add_module(skim_python NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN skim ${sources})
 set_target_properties(skim_python PROPERTIES
     OUTPUT_NAME _core UNITY_BUILD ${SKIM_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0)
-target_link_libraries(skim_python PRIVATE skim::skim)
+target_link_libraries(skim_python PRIVATE skim::compiled)
 skim_enable_warnings(skim_python)
 
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)

@@ -26,9 +26,9 @@ foreach(area IN LISTS areas)
     add_executable(test_${area} ${sources})
     add_dependencies(tests test_${area})
     if(area MATCHES "^(core|simd)$")
-        target_link_libraries(test_${area} PRIVATE test_support skim::skim)
+        target_link_libraries(test_${area} PRIVATE test_support skim::compiled)
     else()
-        target_link_libraries(test_${area} PRIVATE test_support skim::io)
+        target_link_libraries(test_${area} PRIVATE test_support skim::compiled skim::io)
         # Only the numerical tests need the code that users run. The rest compile in two thirds of the time at -O1.
         target_compile_options(test_${area} PRIVATE $<$<CONFIG:Release>:-O1>)
         # The command's tests cover libdeflate, so these cover zlib.

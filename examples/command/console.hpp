@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "skim/execution.hpp"
+#include "skim/core/execution.hpp"
 
 namespace skim::cli {
 

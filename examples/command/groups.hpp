@@ -4,7 +4,7 @@
 
 #include "command.hpp"
 #include "console.hpp"
-#include "skim/groups.hpp"
+#include "skim/core/groups.hpp"
 #include "skim/io/dataset.hpp"
 
 namespace skim::cli {

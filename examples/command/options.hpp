@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "command.hpp"
-#include "skim/detail/checks.hpp"
+#include "skim/core/checks.hpp"
 #include "skim/io/detail/fields.hpp"
 
 namespace skim::cli {

@@ -6,8 +6,8 @@
 
 #include "run.hpp"
 #include "skim/io/dataset.hpp"
-#include "skim/leverage/options.hpp"
-#include "skim/preprocess/options.hpp"
+#include "skim/leverage/leverage_options.hpp"
+#include "skim/preprocess/pca_options.hpp"
 
 namespace skim {
 struct PcaResult;

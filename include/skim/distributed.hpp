@@ -10,10 +10,10 @@
 
 #include "skim/distributed/passes.hpp"
 #include "skim/methods/leverage.hpp"
+#include "skim/methods/select.hpp"
 #include "skim/methods/skim.hpp"
 #include "skim/methods/uniform.hpp"
 #include "skim/options.hpp"
-#include "skim/select.hpp"
 
 namespace skim {
 

@@ -16,7 +16,7 @@
 #include "skim/evaluate/coverage.hpp"
 #include "skim/evaluate/wasserstein.hpp"
 #include "skim/methods/uniform.hpp"
-#include "skim/standardise.hpp"
+#include "skim/scaling/standardise.hpp"
 
 namespace skim {
 

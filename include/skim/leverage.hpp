@@ -7,14 +7,14 @@
 #include <span>
 #include <vector>
 
-#include "skim/groups.hpp"
-#include "skim/leverage/dense.hpp"
-#include "skim/leverage/draw.hpp"
-#include "skim/leverage/estimate.hpp"
-#include "skim/leverage/exact.hpp"
-#include "skim/leverage/options.hpp"
+#include "skim/core/counts_in_memory.hpp"
+#include "skim/core/groups.hpp"
+#include "skim/leverage/dense_leverage.hpp"
+#include "skim/leverage/draw_by_score.hpp"
+#include "skim/leverage/estimated_leverage.hpp"
+#include "skim/leverage/exact_leverage.hpp"
+#include "skim/leverage/leverage_options.hpp"
 #include "skim/preprocess/expression.hpp"
-#include "skim/preprocess/sources.hpp"
 #include "skim/preprocess/variable_genes.hpp"
 
 namespace skim {

@@ -3,16 +3,17 @@
 #include <cstdint>
 #include <vector>
 
-#include "skim/autoencoder/model.hpp"
-#include "skim/execution.hpp"
-#include "skim/filter.hpp"
-#include "skim/groups.hpp"
-#include "skim/kmeans.hpp"
-#include "skim/leverage/options.hpp"
+#include "skim/core/execution.hpp"
+#include "skim/core/groups.hpp"
+#include "skim/core/sketch_result.hpp"
+#include "skim/leverage/leverage_options.hpp"
 #include "skim/methods/refined.hpp"
 #include "skim/methods/scsampler.hpp"
+#include "skim/methods/skim/filter.hpp"
+#include "skim/methods/skim/kmeans.hpp"
+#include "skim/methods/skim/linear_model.hpp"
 #include "skim/methods/treehopper.hpp"
-#include "skim/preprocess/options.hpp"
+#include "skim/preprocess/pca_options.hpp"
 
 namespace skim {
 
@@ -57,17 +58,5 @@ struct SketchOptions {
         pca.check();
     }
 };
-
-/// What a method found out about every input cell. What it does not compute is empty.
-struct SketchDetails {
-    std::vector<std::uint8_t> filtered;  ///< 1 if the filter left the cell out.
-    std::vector<std::int32_t> cluster;   ///< The cell's cluster within its group, or -1 if it was not clustered.
-    std::vector<float> decrement;        ///< The cell's first loss minus its last.
-    RowMatrix<float> feedback;           ///< The cell's losses, if `keep_feedback` was set.
-    std::vector<double> leverage;        ///< The cell's leverage score.
-};
-
-/// The picks and their weights, and the method's details.
-struct SketchResult : Selection, SketchDetails {};
 
 }  // namespace skim

@@ -2,8 +2,8 @@
 
 // From counts to principal components.
 
+#include "skim/core/counts_in_memory.hpp"
 #include "skim/preprocess/normalise.hpp"
-#include "skim/preprocess/options.hpp"
 #include "skim/preprocess/pca.hpp"
-#include "skim/preprocess/sources.hpp"
+#include "skim/preprocess/pca_options.hpp"
 #include "skim/preprocess/variable_genes.hpp"

@@ -5,8 +5,8 @@
 #include <span>
 #include <utility>
 
+#include "skim/preprocess/sketch_pca.hpp"
 #include "skim/project/projector.hpp"
-#include "skim/project/sketch_pca.hpp"
 
 namespace skim {
 

@@ -2,98 +2,26 @@
 
 // One self-contained web page that shows whether a sketch is good. It has no scripts and loads nothing.
 
-#include <algorithm>
 #include <string>
-#include <vector>
 
+#include "skim/core/api.hpp"
 #include "skim/evaluate.hpp"
 #include "skim/report/content.hpp"
-#include "skim/report/losses.hpp"
-#include "skim/report/map.hpp"
-#include "skim/report/tables.hpp"
-#include "skim/version.hpp"
 
 namespace skim {
 
 /// The most sets of labels in one report.
 inline constexpr Index max_report_labels = 16;
 
-namespace detail::html {
-
-inline void check(const Cells& map, const Evaluation& evaluation, const ReportOptions& options) {
-    const auto check_count = [&](std::string_view what, Index rows) {
-        if (rows != evaluation.cells) {
-            throw std::invalid_argument(message(what, " has ", rows, " rows for ", evaluation.cells, " cells"));
-        }
-    };
-    check_shape(map);
-    check_count("the map", map.rows());
-    check_rows(evaluation.picks.indices, map.rows());
-    check_rows(evaluation.uniform_picks.indices, map.rows());
-    check_range("the number of sets of labels", std::ssize(options.labels), 0, max_report_labels);
-    for (const ReportLabels& labels : options.labels) {
-        check_count("a set of labels", std::ssize(labels.codes));
-        check_range("a label's code", Index{std::max(std::ranges::max(labels.codes), -1)}, -1,
-                    std::ssize(labels.levels) - 1);
-    }
-    if (!options.filtered.empty()) {
-        check_count("the list of filtered cells", std::ssize(options.filtered));
-    }
-    if (options.feedback && options.feedback->cols() > 0) {
-        check_count("the feedback", options.feedback->rows());
-    }
-}
-
-[[nodiscard]] inline std::string head(const ReportOptions& options) {
-    const std::string title = options.input.empty() ? "Sketch report" : "Sketch of " + escaped(options.input);
-    return message(
-        "<!DOCTYPE html>\n<html lang='en'><head><meta charset='utf-8'>"
-        "<meta http-equiv='Content-Security-Policy' content=\"default-src 'none'; style-src 'unsafe-inline'\">"
-        "<meta name='viewport' content='width=device-width,initial-scale=1'><title>",
-        title, "</title><style>", style(), "</style></head>\n<body><main><h1>", title,
-        "</h1><p>A sketch is a small set of cells picked to stand for all of them",
-        options.method.empty() ? "" : ", here by the method <b>" + name(options.method) + "</b>",
-        ". It should keep the rare types.</p>\n");
-}
-
-[[nodiscard]] inline std::string foot(const ReportOptions& options) {
-    constexpr std::size_t longest_command = 50'000;
-    return message("<section id='origin'><h2>How this was made</h2>skim ", version,
-                   options.command.empty() ? "" : "<pre>" + escaped(options.command, longest_command) + "</pre>",
-                   "</section></main></body></html>\n");
-}
-
-}  // namespace detail::html
-
 /// The page, as HTML in UTF-8. It stays under 5 MB for any number of cells and labels.
 ///
 /// @param evaluation What `evaluate()` found for these `cells`.
 /// @throws std::invalid_argument if the evaluation or an option does not fit the cells.
-[[nodiscard]] inline std::string report(const Cells& cells, const Evaluation& evaluation,
-                                        const ReportOptions& options = {}) {
-    namespace html = detail::html;
-    const Cells& map = options.map ? *options.map : cells;
-    html::check(map, evaluation, options);
-    std::vector<Index> filtered = all_rows(std::ssize(options.filtered));
-    std::erase_if(filtered, [&](Index row) { return options.filtered[row] == 0; });
-
-    std::vector<TypeCount> first_types;
-    std::string compositions;
-    const Index most_rows = 400 / std::max<Index>(std::ssize(options.labels), 2);
-    for (const ReportLabels& labels : options.labels) {
-        std::vector<TypeCount> types = composition(labels.codes, evaluation.picks, evaluation.uniform_picks);
-        compositions += html::composition_section(labels, types, evaluation, first_types.empty(), most_rows);
-        if (first_types.empty()) {
-            first_types = std::move(types);
-        }
-    }
-    std::string page = html::head(options) + html::cards(evaluation, options, first_types) +
-                       html::map_section(map, evaluation, options, first_types, filtered) +
-                       html::distance_section(evaluation) + compositions;
-    if (options.feedback && options.feedback->cols() > 0) {
-        page += html::loss_section(*options.feedback, evaluation.picks.indices, filtered, options.stride);
-    }
-    return page + html::foot(options);
-}
+[[nodiscard]] SKIM_API std::string report(const Cells& cells, const Evaluation& evaluation,
+                                          const ReportOptions& options = {});
 
 }  // namespace skim
+
+#if !defined(SKIM_COMPILED)
+#include "skim/report/report.ipp"
+#endif

@@ -10,12 +10,12 @@
 #include "skim/methods/geosketch.hpp"
 #include "skim/methods/hopper.hpp"
 #include "skim/methods/leverage.hpp"
+#include "skim/methods/select.hpp"
 #include "skim/methods/skim.hpp"
 #include "skim/methods/sphetcher.hpp"
 #include "skim/methods/uniform.hpp"
 #include "skim/options.hpp"
-#include "skim/select.hpp"
-#include "skim/standardise.hpp"
+#include "skim/scaling/standardise.hpp"
 
 namespace skim {
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "skim/counts.hpp"
+#include "skim/core/counts.hpp"
 #include "skim/preprocess/pca.hpp"
 #include "skim/sketch.hpp"
 

@@ -16,9 +16,9 @@
 #include <utility>
 #include <vector>
 
-#include "skim/cells.hpp"
-#include "skim/counts.hpp"
-#include "skim/execution.hpp"
+#include "skim/core/cells.hpp"
+#include "skim/core/counts.hpp"
+#include "skim/core/execution.hpp"
 
 namespace skim::python {
 

@@ -6,8 +6,8 @@
 #include <type_traits>
 
 #include "binding.hpp"
-#include "skim/leverage/options.hpp"
-#include "skim/preprocess/options.hpp"
+#include "skim/leverage/leverage_options.hpp"
+#include "skim/preprocess/pca_options.hpp"
 
 namespace skim::python {
 

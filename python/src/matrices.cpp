@@ -3,7 +3,7 @@
 #include <variant>
 
 #include "binding.hpp"
-#include "skim/preprocess/sources.hpp"
+#include "skim/core/counts_in_memory.hpp"
 #include "skim/preprocess/value_kind.hpp"
 
 namespace skim::python {

@@ -3,7 +3,7 @@
 #include "keywords.hpp"
 #include "skim/leverage.hpp"
 #include "skim/preprocess/pca.hpp"
-#include "skim/project/sketch_pca.hpp"
+#include "skim/preprocess/sketch_pca.hpp"
 
 namespace skim::python {
 namespace {

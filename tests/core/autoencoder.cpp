@@ -1,4 +1,4 @@
-#include <skim/autoencoder.hpp>
+#include <skim/methods/skim/autoencoder.hpp>
 
 #include "support/catch.hpp"
 #include "support/simulate.hpp"

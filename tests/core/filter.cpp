@@ -1,4 +1,4 @@
-#include <skim/filter.hpp>
+#include <skim/methods/skim/filter.hpp>
 
 #include "support/catch.hpp"
 #include "support/simulate.hpp"

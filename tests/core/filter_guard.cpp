@@ -1,4 +1,4 @@
-#include <skim/filter_guard.hpp>
+#include <skim/methods/skim/filter_guard.hpp>
 #include <skim/sketch.hpp>
 
 #include "support/catch.hpp"

@@ -1,7 +1,7 @@
 #include <faiss/IndexFlat.h>
 
 #include <set>
-#include <skim/kmeans.hpp>
+#include <skim/methods/skim/kmeans.hpp>
 
 #include "support/catch.hpp"
 #include "support/simulate.hpp"

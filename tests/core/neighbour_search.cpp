@@ -1,4 +1,4 @@
-#include <skim/nearest.hpp>
+#include <skim/neighbours/nearest.hpp>
 
 #include "support/catch.hpp"
 #include "support/levels.hpp"

@@ -11,7 +11,7 @@
 #include <skim/methods/scsampler.hpp>
 #include <skim/methods/sphetcher.hpp>
 #include <skim/methods/treehopper.hpp>
-#include <skim/standardise.hpp>
+#include <skim/scaling/standardise.hpp>
 #include <string>
 #include <vector>
 

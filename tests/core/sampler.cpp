@@ -1,4 +1,4 @@
-#include <skim/sampler.hpp>
+#include <skim/methods/skim/sampler.hpp>
 
 #include "support/catch.hpp"
 

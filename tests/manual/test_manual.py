@@ -127,7 +127,7 @@ def build_app(cmake, source, build):
     "cmake", [block for page in PAGES for block in blocks(page, "cmake")], ids=lambda text: text[:12]
 )
 def test_cmake(cmake, folder, build):
-    build_app(cmake, "#include <skim/types.hpp>\nint main() { return skim::all_rows(1)[0]; }\n", build)
+    build_app(cmake, "#include <skim/core/types.hpp>\nint main() { return skim::all_rows(1)[0]; }\n", build)
 
 
 def test_cpp(folder, build):

@@ -2,7 +2,7 @@
 
 #include <skim/simd/columns.hpp>
 #include <skim/simd/multiply.hpp>
-#include <skim/simd/nearest.hpp>
+#include <skim/simd/nearest_centre.hpp>
 #include <skim/simd/transpose.hpp>
 #include <skim/simd/triangular.hpp>
 
@@ -14,9 +14,9 @@ namespace skim::test {
 namespace {
 
 template <typename Scalar = float>
-simd::Tile<Scalar> normal_tile(Index rows, Index cols, std::uint64_t seed) {
+simd::Matrix<Scalar> normal_tile(Index rows, Index cols, std::uint64_t seed) {
     const RowMatrix<float> values = normal_matrix(rows, cols, seed);
-    simd::Tile<Scalar> tile(rows, cols);
+    simd::Matrix<Scalar> tile(rows, cols);
     for (Index row = 0; row < rows; ++row) {
         std::copy_n(&values(row, 0), cols, tile[row]);
     }
@@ -63,8 +63,8 @@ TEMPLATE_TEST_CASE("multiply agrees with a triple loop", "", float, double) {
 
 TEST_CASE("the triangular norm agrees with a plain product") {
     const Index size = GENERATE(1, 4, 5, 13, 50);
-    const simd::Tile<> factor = normal_tile(size, size + 1, 1);
-    const simd::Tile<> panel = normal_tile(size, simd::panel_cells, 2);
+    const simd::Matrix<> factor = normal_tile(size, size + 1, 1);
+    const simd::Matrix<> panel = normal_tile(size, simd::panel_cells, 2);
     at_each_level([&] {
         std::vector<float> norms(simd::panel_cells);
         simd::TriangularNorm(factor, size).apply(panel[0], norms.data());

@@ -1,5 +1,5 @@
 #include <fstream>
-#include <skim/autoencoder.hpp>
+#include <skim/methods/skim/autoencoder.hpp>
 #include <string>
 
 #include "support/catch.hpp"

@@ -2,7 +2,7 @@
 
 #include <cmath>
 #include <cstdint>
-#include <skim/detail/random.hpp>
+#include <skim/core/random.hpp>
 
 #include "support/simulate.hpp"
 

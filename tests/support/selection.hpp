@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <functional>
 #include <numeric>
-#include <skim/types.hpp>
+#include <skim/core/types.hpp>
 
 #include "support/catch.hpp"
 

@@ -3,8 +3,8 @@
 #include <cmath>
 #include <cstdint>
 #include <numbers>
-#include <skim/detail/random.hpp>
-#include <skim/types.hpp>
+#include <skim/core/random.hpp>
+#include <skim/core/types.hpp>
 
 namespace skim::test {
 

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "skim/leverage/dense.hpp"
+#include "skim/leverage/dense_leverage.hpp"
 
 namespace skim {
 

@@ -4,10 +4,10 @@
 #include <span>
 #include <vector>
 
-#include "skim/autoencoder.hpp"
 #include "skim/distributed/leverage_passes.hpp"
-#include "skim/filter.hpp"
-#include "skim/nearest.hpp"
+#include "skim/methods/skim/autoencoder.hpp"
+#include "skim/methods/skim/filter.hpp"
+#include "skim/neighbours/nearest.hpp"
 
 namespace skim {
 

@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include "skim/detail/checks.hpp"
-#include "skim/types.hpp"
+#include "skim/core/checks.hpp"
+#include "skim/core/types.hpp"
 
 namespace skim {
 

@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "skim/detail/smallest.hpp"
-#include "skim/nearest.hpp"
+#include "skim/core/smallest.hpp"
+#include "skim/neighbours/nearest.hpp"
 
 namespace skim {
 

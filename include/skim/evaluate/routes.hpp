@@ -9,9 +9,9 @@
 #include <utility>
 #include <vector>
 
-#include "skim/detail/neighbour_search.hpp"
-#include "skim/detail/parallel.hpp"
-#include "skim/detail/random.hpp"
+#include "skim/core/parallel.hpp"
+#include "skim/core/random.hpp"
+#include "skim/neighbours/box_search.hpp"
 
 namespace skim::detail {
 

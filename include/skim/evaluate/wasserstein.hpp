@@ -14,8 +14,8 @@
 #include <string_view>
 #include <vector>
 
-#include "skim/detail/quota_draw.hpp"
-#include "skim/detail/selections.hpp"
+#include "skim/core/quota_draw.hpp"
+#include "skim/core/selections.hpp"
 #include "skim/evaluate/coverage.hpp"
 #include "skim/evaluate/transport.hpp"
 

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "skim/cells.hpp"
-#include "skim/counts.hpp"
+#include "skim/core/cells.hpp"
+#include "skim/core/counts.hpp"
 #include "skim/io/annotation.hpp"
 #include "skim/io/names.hpp"
 #include "skim/io/text_options.hpp"

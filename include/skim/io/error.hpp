@@ -7,7 +7,7 @@
 #include <string_view>
 #include <system_error>
 
-#include "skim/detail/checks.hpp"
+#include "skim/core/checks.hpp"
 
 namespace skim::io {
 

@@ -8,7 +8,7 @@
 #include <span>
 #include <string>
 
-#include "skim/execution.hpp"
+#include "skim/core/execution.hpp"
 #include "skim/io/detail/descriptor.hpp"
 #include "skim/io/detail/limits.hpp"
 

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "skim/types.hpp"
+#include "skim/core/types.hpp"
 
 namespace skim::io {
 

@@ -9,7 +9,7 @@
 
 #include "skim/io/cell_tables.hpp"
 #include "skim/io/result_tables.hpp"
-#include "skim/project/options.hpp"
+#include "skim/project/projection.hpp"
 
 namespace skim::io {
 

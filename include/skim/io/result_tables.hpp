@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
+#include "skim/core/sketch_result.hpp"
 #include "skim/io/csv_writer.hpp"
 #include "skim/io/names.hpp"
-#include "skim/options.hpp"
-#include "skim/preprocess/model.hpp"
+#include "skim/preprocess/pca_model.hpp"
 
 namespace skim::io {
 

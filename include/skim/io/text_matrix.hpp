@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
-#include "skim/cells.hpp"
-#include "skim/execution.hpp"
+#include "skim/core/cells.hpp"
+#include "skim/core/execution.hpp"
 #include "skim/io/detail/matrix_parser.hpp"
 #include "skim/io/detail/parse_rounds.hpp"
 #include "skim/io/detail/row_store.hpp"

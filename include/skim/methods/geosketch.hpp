@@ -6,10 +6,10 @@
 #include <utility>
 #include <vector>
 
-#include "skim/detail/boxes.hpp"
-#include "skim/detail/picks.hpp"
-#include "skim/detail/random.hpp"
-#include "skim/detail/smallest.hpp"
+#include "skim/core/random.hpp"
+#include "skim/core/smallest.hpp"
+#include "skim/methods/geometry/boxes.hpp"
+#include "skim/methods/geometry/picks.hpp"
 
 namespace skim {
 

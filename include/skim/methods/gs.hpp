@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "skim/methods/geosketch.hpp"
-#include "skim/standardise.hpp"
+#include "skim/scaling/standardise.hpp"
 
 namespace skim {
 

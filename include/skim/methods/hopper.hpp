@@ -4,9 +4,9 @@
 #include <optional>
 #include <vector>
 
-#include "skim/detail/picks.hpp"
-#include "skim/detail/random.hpp"
-#include "skim/detail/traversal.hpp"
+#include "skim/core/random.hpp"
+#include "skim/methods/geometry/picks.hpp"
+#include "skim/methods/geometry/traversal.hpp"
 
 namespace skim {
 

@@ -6,8 +6,8 @@
 #include <span>
 #include <vector>
 
+#include "skim/core/task.hpp"
 #include "skim/leverage.hpp"
-#include "skim/task.hpp"
 
 namespace skim::detail {
 

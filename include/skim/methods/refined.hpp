@@ -10,15 +10,15 @@
 #include <span>
 #include <vector>
 
-#include "skim/detail/faiss_kmeans.hpp"
-#include "skim/detail/picks.hpp"
-#include "skim/detail/random.hpp"
-#include "skim/detail/selections.hpp"
-#include "skim/detail/smallest.hpp"
-#include "skim/detail/traversal.hpp"
-#include "skim/nearest.hpp"
-#include "skim/sampler.hpp"
-#include "skim/task.hpp"
+#include "skim/core/random.hpp"
+#include "skim/core/selections.hpp"
+#include "skim/core/smallest.hpp"
+#include "skim/core/task.hpp"
+#include "skim/methods/geometry/picks.hpp"
+#include "skim/methods/geometry/traversal.hpp"
+#include "skim/methods/skim/sampler.hpp"
+#include "skim/neighbours/faiss_kmeans.hpp"
+#include "skim/neighbours/nearest.hpp"
 
 namespace skim {
 

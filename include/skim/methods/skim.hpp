@@ -6,13 +6,13 @@
 #include <utility>
 #include <vector>
 
-#include "skim/autoencoder.hpp"
-#include "skim/filter.hpp"
-#include "skim/filter_guard.hpp"
-#include "skim/kmeans.hpp"
+#include "skim/core/task.hpp"
+#include "skim/methods/skim/autoencoder.hpp"
+#include "skim/methods/skim/filter.hpp"
+#include "skim/methods/skim/filter_guard.hpp"
+#include "skim/methods/skim/kmeans.hpp"
+#include "skim/methods/skim/sampler.hpp"
 #include "skim/options.hpp"
-#include "skim/sampler.hpp"
-#include "skim/task.hpp"
 
 namespace skim::detail {
 

@@ -8,9 +8,9 @@
 #include <utility>
 #include <vector>
 
-#include "skim/detail/ball_cover.hpp"
-#include "skim/detail/picks.hpp"
-#include "skim/detail/random.hpp"
+#include "skim/core/random.hpp"
+#include "skim/methods/geometry/ball_cover.hpp"
+#include "skim/methods/geometry/picks.hpp"
 #include "skim/methods/geosketch.hpp"
 
 namespace skim {

@@ -7,10 +7,10 @@
 #include <utility>
 #include <vector>
 
-#include "skim/detail/picks.hpp"
-#include "skim/detail/random.hpp"
-#include "skim/detail/smallest.hpp"
-#include "skim/detail/traversal.hpp"
+#include "skim/core/random.hpp"
+#include "skim/core/smallest.hpp"
+#include "skim/methods/geometry/picks.hpp"
+#include "skim/methods/geometry/traversal.hpp"
 #include "skim/simd/multiply.hpp"
 
 namespace skim {
@@ -31,15 +31,15 @@ namespace detail {
     constexpr int iterations = 24;
     const Index cols = points.cols();
     const Index sampled = std::min<Index>(512, std::ssize(part));
-    const simd::Tile<> sample = centred_sample(points, part, sampled);
-    simd::Tile<> scatter(cols, cols);
+    const simd::Matrix<> sample = centred_sample(points, part, sampled);
+    simd::Matrix<> scatter(cols, cols);
     simd::multiply<float>({cols, cols, sampled, sample, sample, scatter, /*left_transposed=*/true});
 
     Eigen::RowVectorXf axis(cols);
     for (Index col = 0; col < cols; ++col) {
         axis[col] = static_cast<float>(Random(0, "axis").uniform(col) - 0.5);
     }
-    simd::Tile<> product(1, cols);
+    simd::Matrix<> product(1, cols);
     for (int iteration = 0; iteration < iterations; ++iteration) {
         simd::multiply<float>({1, cols, cols, {axis.data(), cols}, scatter, product});
         axis = Eigen::RowVectorXf::Map(product[0], cols);

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "skim/sampler.hpp"
-#include "skim/task.hpp"
+#include "skim/core/task.hpp"
+#include "skim/methods/skim/sampler.hpp"
 
 namespace skim {
 

@@ -8,8 +8,8 @@
 #include <utility>
 #include <vector>
 
+#include "skim/linalg/sparse_rows.hpp"
 #include "skim/preprocess/normalise.hpp"
-#include "skim/preprocess/sparse_rows.hpp"
 
 namespace skim::detail {
 

@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include "skim/detail/parallel.hpp"
+#include "skim/core/parallel.hpp"
 
 namespace skim::detail {
 

@@ -7,9 +7,9 @@
 #include <stdexcept>
 #include <vector>
 
-#include "skim/counts.hpp"
-#include "skim/detail/checks.hpp"
-#include "skim/preprocess/options.hpp"
+#include "skim/core/checks.hpp"
+#include "skim/core/counts.hpp"
+#include "skim/preprocess/pca_options.hpp"
 #include "skim/preprocess/value_kind.hpp"
 
 namespace skim {

@@ -9,10 +9,10 @@
 #include <utility>
 #include <vector>
 
-#include "skim/cells.hpp"
-#include "skim/preprocess/cross_product.hpp"
+#include "skim/core/cells.hpp"
+#include "skim/linalg/cross_product.hpp"
 #include "skim/preprocess/expression.hpp"
-#include "skim/preprocess/model.hpp"
+#include "skim/preprocess/pca_model.hpp"
 #include "skim/preprocess/variable_genes.hpp"
 
 namespace skim {
@@ -131,7 +131,7 @@ private:
                                                        const Execution& execution) {
     const GeneScaling scaling(model);
     RowMatrix<float> embedding(expression.rows, model.components());
-    each_product(scaling.sparse_part(expression), tile_of(scaling.extend(model.loadings)), model.components(),
+    each_product(scaling.sparse_part(expression), padded_copy(scaling.extend(model.loadings)), model.components(),
                  execution, "projecting the cells",
                  [&](Index cell, const auto& place) { embedding.row(cell) = place.template cast<float>(); });
     return embedding;

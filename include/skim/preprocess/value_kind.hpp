@@ -12,8 +12,8 @@
 #include <string_view>
 #include <vector>
 
-#include "skim/counts.hpp"
-#include "skim/preprocess/options.hpp"
+#include "skim/core/counts.hpp"
+#include "skim/preprocess/pca_options.hpp"
 
 namespace skim::detail {
 

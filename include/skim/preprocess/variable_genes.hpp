@@ -8,10 +8,10 @@
 #include <stdexcept>
 #include <vector>
 
-#include "skim/detail/smallest.hpp"
+#include "skim/core/smallest.hpp"
+#include "skim/core/sum_tiles.hpp"
 #include "skim/preprocess/loess.hpp"
 #include "skim/preprocess/normalise.hpp"
-#include "skim/preprocess/sum_tiles.hpp"
 
 namespace skim {
 

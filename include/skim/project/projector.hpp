@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "skim/project/options.hpp"
-#include "skim/project/umap.hpp"
+#include "skim/project/projection.hpp"
+#include "skim/project/umap_placer.hpp"
 
 namespace skim {
 
@@ -58,7 +58,7 @@ public:
 
         const std::vector<Index> everyone = all_rows(sketch.rows());
         const RowMatrix<double> coordinates = detail::copy_rows(sketch, everyone, execution.silent());
-        simd::Tile<> points(sketch.rows(), cols_);
+        simd::Matrix<> points(sketch.rows(), cols_);
         space_.convert({coordinates.data(), sketch.rows(), cols_, cols_}, 0, points);
         if (has_values() || has_umap()) {
             (void)search_among(everyone, points, execution);  // The first search.
@@ -111,7 +111,7 @@ private:
     /// A search serves all outputs that the same sketch cells vote on. Only missing labels call for a second.
     struct Search {
         std::vector<Index> voters;
-        simd::Tile<> points;
+        simd::Matrix<> points;
         detail::NeighbourIndex index;
         Index k;
         std::vector<std::size_t> columns;  ///< Of labels.
@@ -119,7 +119,7 @@ private:
 
     struct Workspace {
         BlockBuffer buffer;
-        simd::Tile<> points;
+        simd::Matrix<> points;
         std::vector<detail::NeighbourSearch> searches;
         std::vector<detail::Neighbour> neighbours;
         std::vector<double> weights;
@@ -145,12 +145,12 @@ private:
         return std::min<Index>(detail::UmapPlacer::max_neighbours, std::ssize(rows_));
     }
 
-    Search& search_among(const std::vector<Index>& voters, const simd::Tile<>& points, const Execution& execution) {
+    Search& search_among(const std::vector<Index>& voters, const simd::Matrix<>& points, const Execution& execution) {
         if (const auto known = std::ranges::find(searches_, voters, &Search::voters); known != searches_.end()) {
             return *known;
         }
         const Index count = std::ssize(voters);
-        simd::Tile<> chosen(count, cols_);
+        simd::Matrix<> chosen(count, cols_);
         RowMatrix<float> unpadded(count, cols_);
         for (Index at = 0; at < count; ++at) {
             std::copy_n(points[voters[at]], cols_, chosen[at]);
@@ -161,7 +161,7 @@ private:
     }
 
     [[nodiscard]] std::vector<CorrectedColumn> choose_corrections(const RowMatrix<double>& sketch,
-                                                                  const simd::Tile<>& points, Carry carry) const {
+                                                                  const simd::Matrix<>& points, Carry carry) const {
         if (carry == Carry::automatic) {
             // Judged with the default vote, so that the meaning of a column does not turn on the user's number.
             return detail::find_corrections(sketch, analysis_.values, points, searches_.front().index,

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "skim/cells.hpp"
+#include "skim/core/cells.hpp"
 
 namespace skim {
 

@@ -10,7 +10,7 @@
 #include <string>
 #include <string_view>
 
-#include "skim/detail/checks.hpp"
+#include "skim/core/checks.hpp"
 #include "skim/report/content.hpp"
 
 namespace skim::detail::html {

@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include "skim/detail/random.hpp"
+#include "skim/core/random.hpp"
 #include "skim/evaluate.hpp"
 #include "skim/report/html.hpp"
 

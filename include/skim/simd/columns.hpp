@@ -7,8 +7,8 @@
 #include <variant>
 #include <vector>
 
-#include "skim/cells.hpp"
-#include "skim/simd/tile.hpp"
+#include "skim/core/cells.hpp"
+#include "skim/simd/matrix.hpp"
 #include "skim/simd/transpose.hpp"
 #include "skim/simd/vector.hpp"
 

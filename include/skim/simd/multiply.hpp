@@ -2,14 +2,14 @@
 
 #include <algorithm>
 
-#include "skim/simd/tile.hpp"
+#include "skim/simd/matrix.hpp"
 #include "skim/simd/vector.hpp"
 
 namespace skim::simd {
 
 /// The product `out = left * right`, or `out += left * right`.
 ///
-/// `right` and `out` are read and written in whole vectors, so their rows must be padded as a `Tile`'s are.
+/// `right` and `out` are read and written in whole vectors, so their rows must be padded as a `Matrix`'s are.
 template <typename Scalar = float>
 struct Product {
     Index rows = 0;

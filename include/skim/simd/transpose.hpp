@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "skim/simd/tile.hpp"
+#include "skim/simd/matrix.hpp"
 #include "skim/simd/vector.hpp"
 
 namespace skim::simd {

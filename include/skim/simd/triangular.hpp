@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "skim/simd/tile.hpp"
+#include "skim/simd/matrix.hpp"
 #include "skim/simd/vector.hpp"
 
 namespace skim::simd {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "skim/detail/parallel.hpp"
+#include "skim/core/parallel.hpp"
 #include "skim/io/detail/scratch.hpp"
 #include "skim/io/detail/sparse.hpp"
 

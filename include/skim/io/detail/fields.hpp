@@ -10,7 +10,7 @@
 #include <string>
 #include <string_view>
 
-#include "skim/types.hpp"
+#include "skim/core/types.hpp"
 
 namespace skim::io::detail {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "skim/detail/parallel.hpp"
+#include "skim/core/parallel.hpp"
 #include "skim/io/detail/deflate.hpp"
 #include "skim/io/detail/h5_array.hpp"
 

@@ -15,7 +15,7 @@
 #include <type_traits>
 #include <vector>
 
-#include "skim/cells.hpp"
+#include "skim/core/cells.hpp"
 #include "skim/io/detail/limits.hpp"
 
 namespace skim::io::detail {

@@ -7,7 +7,7 @@
 #include <cmath>
 #include <string_view>
 
-#include "skim/counts.hpp"
+#include "skim/core/counts.hpp"
 #include "skim/io/error.hpp"
 
 namespace skim::io::detail {

@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "skim/detail/parallel.hpp"
+#include "skim/core/parallel.hpp"
 #include "skim/io/detail/text_source.hpp"
 
 namespace skim::io::detail {

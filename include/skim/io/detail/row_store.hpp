@@ -7,9 +7,9 @@
 #include <span>
 #include <vector>
 
-#include "skim/cells.hpp"
-#include "skim/detail/huge_pages.hpp"
-#include "skim/detail/parallel.hpp"
+#include "skim/core/cells.hpp"
+#include "skim/core/huge_pages.hpp"
+#include "skim/core/parallel.hpp"
 #include "skim/io/detail/scratch.hpp"
 
 namespace skim::io::detail {

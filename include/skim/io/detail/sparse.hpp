@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "skim/counts.hpp"
+#include "skim/core/counts.hpp"
 #include "skim/io/detail/numbers.hpp"
 
 namespace skim::io::detail {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "skim/cells.hpp"
+#include "skim/core/cells.hpp"
 #include "skim/io/detail/matrix_layout.hpp"
 #include "skim/io/names.hpp"
 

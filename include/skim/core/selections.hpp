@@ -1,0 +1,46 @@
+#pragma once
+
+#include <algorithm>
+#include <numeric>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "skim/core/types.hpp"
+
+namespace skim::detail {
+
+/// The entries of `rows` at the given positions.
+template <typename Positions>
+[[nodiscard]] std::vector<Index> rows_at(std::span<const Index> rows, const Positions& positions) {
+    std::vector<Index> result(positions.size());
+    std::ranges::transform(positions, result.begin(), [&](Index at) { return rows[at]; });
+    return result;
+}
+
+/// Scales the weights of a selection so that they sum to `cells`.
+inline void rescale_weights(Selection& selection, Index cells) {
+    const double sum = std::accumulate(selection.weights.begin(), selection.weights.end(), 0.0);
+    for (double& weight : selection.weights) {
+        weight *= static_cast<double>(cells) / sum;
+    }
+}
+
+/// Joins selections of different rows, which need not be sorted, into one that is.
+[[nodiscard]] inline Selection merge_selections(std::span<const Selection> parts) {
+    std::vector<std::pair<Index, double>> picks;
+    for (const Selection& part : parts) {
+        for (std::size_t at = 0; at < part.indices.size(); ++at) {
+            picks.emplace_back(part.indices[at], part.weights[at]);
+        }
+    }
+    std::ranges::sort(picks, {}, &std::pair<Index, double>::first);
+    Selection merged;
+    for (const auto& [row, weight] : picks) {
+        merged.indices.push_back(row);
+        merged.weights.push_back(weight);
+    }
+    return merged;
+}
+
+}  // namespace skim::detail

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "skim/project/metric_space.hpp"
+
+namespace skim {
+
+/// One column of labels, for some cells.
+struct ProjectedLabels {
+    std::vector<std::string> names;   ///< The sketch's distinct labels, sorted.
+    std::vector<std::int32_t> codes;  ///< Each cell's label, as a position in `names`.
+    std::vector<double> scores;       ///< Its share of the vote, or 1 for a sketch cell's own label.
+    std::vector<Index> wins;          ///< For each of `names`, the cells that got it by vote. Those of blocks add up.
+
+    [[nodiscard]] const std::string& operator[](Index cell) const { return names[codes[cell]]; }
+
+    /// The labels that only sketch cells carry.
+    [[nodiscard]] std::vector<std::string> without_wins() const {
+        std::vector<std::string> labels;
+        for (std::size_t code = 0; code < names.size(); ++code) {
+            if (wins[code] == 0) {
+                labels.push_back(names[code]);
+            }
+        }
+        return labels;
+    }
+};
+
+namespace detail {
+
+/// One column of the sketch's labels, as numbers.
+struct LabelColumn {
+    static constexpr std::int32_t missing = -1;
+
+    std::vector<std::string> names;
+    std::vector<std::int32_t> codes;  ///< For each sketch cell.
+    std::vector<Index> voters;        ///< The sketch cells that have a label.
+
+    /// @param labels Empty where missing.
+    explicit LabelColumn(const std::vector<std::string>& labels) : names(labels) {
+        std::erase(names, "");
+        std::ranges::sort(names);
+        names.erase(std::unique(names.begin(), names.end()), names.end());
+        for (const std::string& label : labels) {
+            if (label.empty()) {
+                codes.push_back(missing);
+            } else {
+                voters.push_back(std::ssize(codes));
+                codes.push_back(static_cast<std::int32_t>(std::ranges::lower_bound(names, label) - names.begin()));
+            }
+        }
+    }
+
+    /// Gives `cell` the label with the most weight among its neighbours, or the first by name of those that tie.
+    /// @param neighbours Positions in `voters`.
+    /// @param tally A zero for each label, and left so.
+    void vote(std::span<const Neighbour> neighbours, std::span<const double> weights, std::span<double> tally,
+              ProjectedLabels& result, Index cell) const {
+        for (std::size_t j = 0; j < neighbours.size(); ++j) {
+            tally[codes[voters[neighbours[j].point]]] += weights[j];
+        }
+        std::int32_t winner = missing;
+        double most = 0;
+        for (const Neighbour& neighbour : neighbours) {
+            const std::int32_t code = codes[voters[neighbour.point]];
+            if (tally[code] > most || (tally[code] == most && code < winner)) {
+                winner = code;
+                most = tally[code];
+            }
+            tally[code] = 0;
+        }
+        result.codes[cell] = winner;
+        result.scores[cell] = std::min(most, 1.0);
+    }
+};
+
+}  // namespace detail
+}  // namespace skim

@@ -1,0 +1,146 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <vector>
+
+#include "skim/project/metric_space.hpp"
+
+namespace skim {
+
+/// How numeric values of the sketch reach the other cells.
+enum class Carry : std::uint8_t {
+    /// Each column as a `correction` of that column of the embedding, in any position and of either sign, which
+    /// predicts the sketch's own values from their neighbours with under half the squared error of `mean`. Where
+    /// there is none, as `mean`.
+    automatic,
+    /// The weighted mean of the neighbours' values, for pseudotime or a score. It stays within their range.
+    mean,
+    /// Column j is column j of the embedding, corrected. A cell keeps its own coordinate, and moves as its neighbours
+    /// did. A mean would shrink it towards them.
+    correction,
+};
+
+/// The column of the embedding that a column of values corrects.
+struct CorrectedColumn {
+    Index column = 0;
+    int sign = 0;  ///< 1, or -1 if the column is mirrored; 0 if the values are no correction.
+};
+
+namespace detail {
+
+/// Matches the columns of the sketch's values with those of its embedding, as `Carry::automatic` says.
+/// @param points The sketch in the metric's space, and an index of them.
+[[nodiscard]] inline std::vector<CorrectedColumn> find_corrections(const RowMatrix<double>& sketch,
+                                                                   const RowMatrix<double>& values,
+                                                                   simd::Rows<const float> points,
+                                                                   const NeighbourIndex& index, Index k) {
+    constexpr Index max_trials = 1024;
+    std::vector<CorrectedColumn> sources(values.cols());
+    k = std::min(k, sketch.rows() - 1);
+    if (k < 2) {
+        return sources;
+    }
+    NeighbourSearch search(index, k + 1);
+    std::vector<Neighbour> neighbours;
+    std::vector<double> weights(k);
+    Eigen::RowVectorXd value_squares = Eigen::RowVectorXd::Zero(values.cols());
+    Eigen::RowVectorXd sketch_squares = Eigen::RowVectorXd::Zero(sketch.cols());
+    RowMatrix<double> products = RowMatrix<double>::Zero(values.cols(), sketch.cols());
+    const Index trials = std::min(sketch.rows(), max_trials);
+    for (Index trial = 0; trial < trials; ++trial) {
+        const Index cell = trial * sketch.rows() / trials;
+        search.find(points.from(cell), 1);
+        neighbours.clear();
+        for (Index rank = 0; std::ssize(neighbours) < k; ++rank) {
+            if (const Neighbour other = search.neighbour(0, rank); other.point != cell) {
+                neighbours.push_back(other);
+            }
+        }
+        vote_weights(points[cell], points, sketch.cols(), neighbours, weights);
+        const auto error_of_mean = [&](const RowMatrix<double>& table) {
+            Eigen::RowVectorXd error = Eigen::RowVectorXd::Zero(table.cols());
+            for (Index j = 0; j < k; ++j) {
+                error += weights[j] * (table.row(cell) - table.row(neighbours[j].point));
+            }
+            return error;
+        };
+        const Eigen::RowVectorXd value_error = error_of_mean(values);
+        const Eigen::RowVectorXd sketch_error = error_of_mean(sketch);
+        value_squares += value_error.cwiseAbs2();
+        sketch_squares += sketch_error.cwiseAbs2();
+        for (Index value = 0; value < values.cols(); ++value) {
+            products.row(value) += value_error[value] * sketch_error;
+        }
+    }
+    for (Index value = 0; value < values.cols(); ++value) {
+        double least = value_squares[value] / 2;  // NaN where values are missing, which nothing is less than.
+        for (Index col = 0; col < sketch.cols(); ++col) {
+            const double error = value_squares[value] + sketch_squares[col] - 2 * std::abs(products(value, col));
+            if (error < least) {
+                least = error;
+                sources[value] = {col, products(value, col) > 0 ? 1 : -1};
+            }
+        }
+    }
+    return sources;
+}
+
+/// Carries the sketch's values to other cells.
+class ValueCarrier {
+public:
+    ValueCarrier() = default;
+    ValueCarrier(const RowMatrix<double>& sketch, const RowMatrix<double>& values, std::vector<CorrectedColumn> sources)
+        : sources_(std::move(sources)), carried_(values), has_gaps_(values.hasNaN()) {
+        for (Index col = 0; col < values.cols(); ++col) {
+            carried_.col(col) -= sources_[col].sign * sketch.col(sources_[col].column);
+        }
+    }
+
+    [[nodiscard]] const std::vector<CorrectedColumn>& sources() const { return sources_; }
+
+    /// Writes the values of the cell in row `row` of `cells`.
+    void carry(const Block& cells, Index row, std::span<const Neighbour> neighbours, std::span<const double> weights,
+               double* out) const {
+        // Differences from the nearest are summed, so that neighbours of one value give exactly that value.
+        Eigen::Map<Eigen::RowVectorXd> result(out, carried_.cols());
+        const auto nearest = carried_.row(neighbours.front().point);
+        result = nearest;
+        for (std::size_t j = 1; j < neighbours.size(); ++j) {
+            result += weights[j] * (carried_.row(neighbours[j].point) - nearest);
+        }
+        for (Index col = 0; col < carried_.cols(); ++col) {
+            if (has_gaps_ && std::isnan(out[col])) {
+                out[col] = mean_of_known(col, neighbours, weights);
+            }
+            if (const CorrectedColumn& source = sources_[col]; source.sign != 0) {
+                out[col] += source.sign * cells(row, source.column);
+            }
+        }
+    }
+
+private:
+    /// Missing if most of the weight is on missing values, as it is for a cell off a pseudotime's lineage.
+    [[nodiscard]] double mean_of_known(Index col, std::span<const Neighbour> neighbours,
+                                       std::span<const double> weights) const {
+        double mean = 0;
+        double known = 0;
+        for (std::size_t j = 0; j < neighbours.size(); ++j) {
+            if (const double value = carried_(neighbours[j].point, col); !std::isnan(value) && weights[j] > 0) {
+                known += weights[j];
+                mean += (value - mean) * (weights[j] / known);
+            }
+        }
+        return known >= 0.5 ? mean : std::numeric_limits<double>::quiet_NaN();
+    }
+
+    std::vector<CorrectedColumn> sources_;
+    RowMatrix<double> carried_;  ///< The values, less the coordinates that they correct.
+    bool has_gaps_ = false;
+};
+
+}  // namespace detail
+}  // namespace skim
