@@ -5,7 +5,7 @@
 #include "command.hpp"
 #include "console.hpp"
 #include "skim/core/groups.hpp"
-#include "skim/io/dataset.hpp"
+#include "skim/io/dataset/dataset.hpp"
 
 namespace skim::cli {
 

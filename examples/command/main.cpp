@@ -5,7 +5,7 @@
 
 #include "command.hpp"
 #include "console.hpp"
-#include "skim/io/signals.hpp"
+#include "skim/io/system/signals.hpp"
 #include "skim/version.hpp"
 
 namespace skim::cli {

@@ -12,7 +12,7 @@
 
 #include "command.hpp"
 #include "skim/core/checks.hpp"
-#include "skim/io/detail/fields.hpp"
+#include "skim/io/text/fields.hpp"
 
 namespace skim::cli {
 

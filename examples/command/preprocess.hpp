@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "run.hpp"
-#include "skim/io/dataset.hpp"
+#include "skim/io/dataset/dataset.hpp"
 #include "skim/leverage/leverage_options.hpp"
 #include "skim/preprocess/pca_options.hpp"
 

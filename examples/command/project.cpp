@@ -6,7 +6,7 @@
 #include "options.hpp"
 #include "preprocess.hpp"
 #include "skim/io/lists.hpp"
-#include "skim/io/projection.hpp"
+#include "skim/io/projection_tables.hpp"
 
 namespace skim::cli {
 namespace {

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "command.hpp"
-#include "skim/io/dataset.hpp"
-#include "skim/io/outputs.hpp"
+#include "skim/io/dataset/dataset.hpp"
+#include "skim/io/system/outputs.hpp"
 
 namespace skim {
 struct Evaluation;

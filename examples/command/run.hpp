@@ -6,7 +6,7 @@
 
 #include "command.hpp"
 #include "console.hpp"
-#include "skim/io/outputs.hpp"
+#include "skim/io/system/outputs.hpp"
 
 namespace skim::cli {
 

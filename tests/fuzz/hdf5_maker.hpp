@@ -4,7 +4,7 @@
 // file, and a byte near 255 bends one part of it.
 
 #include "fuzz.hpp"
-#include "skim/io/detail/h5_writer.hpp"
+#include "skim/io/hdf5/h5_writer.hpp"
 
 namespace skim::fuzz {
 

@@ -1,7 +1,7 @@
 #include <map>
 
 #include "files.hpp"
-#include "skim/io/detail/name_index.hpp"
+#include "skim/io/array/name_index.hpp"
 #include "skim/io/open.hpp"
 #include "support/catch.hpp"
 #include "support/shared_data.hpp"

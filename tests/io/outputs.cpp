@@ -1,7 +1,7 @@
-#include "skim/io/outputs.hpp"
+#include "skim/io/system/outputs.hpp"
 
 #include "io/files.hpp"
-#include "skim/io/csv_writer.hpp"
+#include "skim/io/text/csv_writer.hpp"
 
 using skim::io::OutputKind;
 

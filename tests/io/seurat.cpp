@@ -2,7 +2,7 @@
 
 #include <map>
 #include <skim/io/open.hpp>
-#include <skim/io/text_table.hpp>
+#include <skim/io/text/text_table.hpp>
 #include <skim/leverage.hpp>
 #include <skim/preprocess.hpp>
 

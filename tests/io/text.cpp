@@ -5,8 +5,8 @@
 #include <random>
 
 #include "io/files.hpp"
-#include "skim/io/text_matrix.hpp"
-#include "skim/io/text_table.hpp"
+#include "skim/io/text/text_matrix.hpp"
+#include "skim/io/text/text_table.hpp"
 
 namespace {
 

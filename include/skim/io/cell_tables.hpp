@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "skim/io/detail/matching.hpp"
-#include "skim/io/detail/matrix_layout.hpp"
+#include "skim/io/dataset/cell_matching.hpp"
+#include "skim/io/text/matrix_layout.hpp"
 
 namespace skim::io {
 

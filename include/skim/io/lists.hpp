@@ -7,7 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "skim/io/detail/matching.hpp"
+#include "skim/io/dataset/cell_matching.hpp"
 
 namespace skim::io {
 

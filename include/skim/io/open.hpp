@@ -6,14 +6,14 @@
 #include <string>
 #include <vector>
 
-#include "skim/io/dataset.hpp"
-#include "skim/io/detail/h5ad.hpp"
-#include "skim/io/detail/npy.hpp"
-#include "skim/io/detail/orientation.hpp"
-#include "skim/io/detail/tenx_folder.hpp"
-#include "skim/io/detail/tenx_h5.hpp"
-#include "skim/io/detail/value_kind.hpp"
-#include "skim/io/text_matrix.hpp"
+#include "skim/io/anndata/h5ad_reader.hpp"
+#include "skim/io/array/orientation.hpp"
+#include "skim/io/dataset/counts_or_logs.hpp"
+#include "skim/io/dataset/dataset.hpp"
+#include "skim/io/numpy/npy_reader.hpp"
+#include "skim/io/tenx/tenx_folder.hpp"
+#include "skim/io/tenx/tenx_h5.hpp"
+#include "skim/io/text/text_matrix.hpp"
 
 namespace skim::io {
 

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "skim/core/sketch_result.hpp"
-#include "skim/io/csv_writer.hpp"
-#include "skim/io/names.hpp"
+#include "skim/io/array/names.hpp"
+#include "skim/io/text/csv_writer.hpp"
 #include "skim/preprocess/pca_model.hpp"
 
 namespace skim::io {

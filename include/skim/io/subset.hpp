@@ -6,11 +6,33 @@
 #include <string>
 #include <vector>
 
-#include "skim/io/detail/h5ad_subset.hpp"
-#include "skim/io/detail/subset_writers.hpp"
+#include "skim/io/anndata/h5ad_subset.hpp"
+#include "skim/io/numpy/npy_subset.hpp"
 #include "skim/io/open.hpp"
+#include "skim/io/result_tables.hpp"
+#include "skim/io/tenx/tenx_subset.hpp"
 
 namespace skim::io {
+namespace detail {
+
+inline void write_csv_subset(Output& output, const Dataset& input, std::span<const Index> picks,
+                             const Execution& execution) {
+    std::vector<std::string> headings =
+        names_or_indices(input.gene_symbols, all_rows(input.cols()), input.counts ? "gene" : "dim").strings();
+    headings.insert(headings.begin(), "cell");
+    const auto add_rows = [&, cells = dense_matrix(input)](CsvWriter& csv, Index first, Index count) {
+        each_dense_row(cells, picks.subspan(first, count), [&](Index cell, auto values) {
+            add_name(csv, input.cell_names, cell);
+            for (const auto value : values) {
+                csv.add(value);
+            }
+            csv.end_row();
+        });
+    };
+    write_rows(output, headings, std::ssize(picks), add_rows, execution);
+}
+
+}  // namespace detail
 
 enum class SubsetFormat { h5ad, tenx_folder, npy, table };
 

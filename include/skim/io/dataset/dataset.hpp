@@ -1,0 +1,85 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "skim/core/cells.hpp"
+#include "skim/core/counts.hpp"
+#include "skim/io/array/names.hpp"
+#include "skim/io/dataset/annotation.hpp"
+#include "skim/io/text/text_options.hpp"
+
+namespace skim::io {
+
+namespace detail {
+struct H5File;
+}
+
+/// What to read from a file. Errors name these fields as the command spells them, which is given in brackets.
+struct OpenOptions {
+    /// The `obsm` entry of an h5ad to read, or "X" to take any file's matrix as it is (--embedding).
+    std::string embedding = {};
+    /// Read counts, even from a file that would give an embedding (--counts).
+    bool counts = false;
+    /// The matrix of an h5ad that holds the counts: "X", "raw" or the name of a layer (--layer).
+    std::string layer = {};
+    /// Whether the counts are log-normalised already. If unset, their values tell (--normalised, --not-normalised).
+    std::optional<bool> normalised = {};
+    /// The only genome to read from a 10x file (--genome).
+    std::string genome = {};
+    /// The features to read from a 10x file, or "all". If empty, gene expression (--feature-type).
+    std::string feature_type = {};
+    /// The names that go with a Matrix Market file, where they are not found beside it (--barcodes, --features-file).
+    std::string barcodes = {};
+    std::string features = {};
+    /// The layout of text. Its `genes_in_rows` and `all_columns` also hold for npy and Matrix Market, and its
+    /// `memory_limit` for all.
+    TextOptions text = {};
+
+    [[nodiscard]] bool wants_counts() const { return counts || !layer.empty() || normalised.has_value(); }
+
+    /// @throws std::invalid_argument if the options contradict each other.
+    void check() const {
+        if (!embedding.empty() && wants_counts()) {
+            throw std::invalid_argument("--embedding cannot be combined with --counts, --layer or --normalised");
+        }
+    }
+};
+
+/// What a file holds about its cells. Exactly one of `embedding` and `counts` is set. Both keep their file open.
+struct Dataset {
+    std::string file = {};  ///< What messages call the input.
+    std::string part = {};  ///< Which of the file's matrices was read, such as "obsm/X_pca". Empty if it has one.
+
+    std::optional<Cells> embedding = {};
+    std::optional<Counts> counts = {};
+    /// The `counts` are log-normalised already, and must not be normalised again.
+    bool normalised = false;
+
+    Names cell_names = {};     ///< Empty if the file has none.
+    Names gene_ids = {};       ///< One a column, or empty. An embedding's headings are here too.
+    Names gene_symbols = {};   ///< The same as `gene_ids` where the file has only one kind of name.
+    Names feature_types = {};  ///< One a column, or empty if the file does not say.
+
+    std::vector<std::string> obs_columns = {};  ///< The columns of an h5ad's `obs`.
+    /// Reads one of `obs_columns`. `read_annotations()` is the friendlier way.
+    std::function<Annotation(const std::string& column)> read_obs = {};
+
+    std::vector<std::string> notes = {};  ///< What the user should be told of how the file was read.
+
+    /// The counts and the names of every feature, if some were left out.
+    std::shared_ptr<const Dataset> all_features = {};
+    /// The h5ad that this came from, if any, whose other contents a subset carries along.
+    std::shared_ptr<const detail::H5File> h5ad = {};
+
+    [[nodiscard]] Index rows() const { return embedding ? embedding->rows() : counts.value().rows(); }
+    [[nodiscard]] Index cols() const { return embedding ? embedding->cols() : counts.value().cols(); }
+
+    /// For messages: "atlas.h5ad (obsm/X_pca)".
+    [[nodiscard]] std::string source() const { return part.empty() ? file : file + " (" + part + ")"; }
+};
+
+}  // namespace skim::io
