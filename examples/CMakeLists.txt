@@ -3,7 +3,7 @@ if(SKIM_BUILD_COMMAND AND command_sources)
     find_package(CLI11 CONFIG REQUIRED)
     find_package(nlohmann_json CONFIG REQUIRED)
     add_executable(skim_command ${command_sources})
-    target_link_libraries(skim_command PRIVATE skim::compiled skim::io CLI11::CLI11 nlohmann_json::nlohmann_json)
+    target_link_libraries(skim_command PRIVATE skim::io_compiled CLI11::CLI11 nlohmann_json::nlohmann_json)
     skim_enable_warnings(skim_command)
     set_target_properties(skim_command PROPERTIES
         OUTPUT_NAME skim

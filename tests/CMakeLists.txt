@@ -27,12 +27,14 @@ foreach(area IN LISTS areas)
     add_dependencies(tests test_${area})
     if(area MATCHES "^(core|simd)$")
         target_link_libraries(test_${area} PRIVATE test_support skim::compiled)
+    elseif(area STREQUAL zlib)
+        # The other tests cover libdeflate, where it is installed.
+        target_link_libraries(test_${area} PRIVATE test_support skim::io)
+        target_compile_options(test_${area} PRIVATE -USKIM_LIBDEFLATE)
     else()
-        target_link_libraries(test_${area} PRIVATE test_support skim::compiled skim::io)
+        target_link_libraries(test_${area} PRIVATE test_support skim::io_compiled)
         # Only the numerical tests need the code that users run. The rest compile in two thirds of the time at -O1.
         target_compile_options(test_${area} PRIVATE $<$<CONFIG:Release>:-O1>)
-        # The command's tests cover libdeflate, so these cover zlib.
-        target_compile_options(test_${area} PRIVATE -USKIM_LIBDEFLATE)
     endif()
     skim_enable_warnings(test_${area})
     # Keeps Eigen's bounds checks in a Release build.

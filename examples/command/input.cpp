@@ -1,5 +1,7 @@
 #include "input.hpp"
 
+#include <hdf5.h>
+
 #include "options.hpp"
 #include "skim/io/open.hpp"
 

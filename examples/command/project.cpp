@@ -7,6 +7,7 @@
 #include "preprocess.hpp"
 #include "skim/io/lists.hpp"
 #include "skim/io/projection_tables.hpp"
+#include "skim/io/result_tables.hpp"
 
 namespace skim::cli {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-// Reading and writing files. Link `skim::io`.
+// Reading and writing files. Link `skim::io`, or `skim::io_compiled` to have the readers compiled once.
 //
 // The folders of io/, lowest first: system, array, text, dataset, numpy, hdf5, tenx, anndata.
 // Each includes only those before it, and the entry points at the top of io/ may include all.

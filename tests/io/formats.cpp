@@ -2,6 +2,7 @@
 
 #include "files.hpp"
 #include "skim/io/array/name_index.hpp"
+#include "skim/io/array/sparse_views.hpp"
 #include "skim/io/open.hpp"
 #include "support/catch.hpp"
 #include "support/shared_data.hpp"

@@ -9,6 +9,7 @@
 
 #include "skim/io/array/name_index.hpp"
 #include "skim/io/dataset/dataset.hpp"
+#include "skim/io/text/fields.hpp"
 #include "skim/io/text/text_table.hpp"
 
 namespace skim::io::detail {

@@ -5,11 +5,13 @@
 #include <charconv>
 #include <cmath>
 #include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <type_traits>
 #include <vector>
 
+#include "skim/io/array/names.hpp"
 #include "skim/io/system/outputs.hpp"
 #include "skim/io/text/formulas.hpp"
 
@@ -110,6 +112,21 @@ template <typename ValueOf>
 [[nodiscard]] Column column(std::string heading, ValueOf value_of) {
     return {std::move(heading), [value_of](CsvWriter& csv, Index row) { csv.add(value_of(row)); }};
 }
+
+namespace detail {
+
+/// Adds a name to the row, or its index where there are no names.
+inline void add_name(CsvWriter& csv, const Names& names, Index index) {
+    names.empty() ? csv.add(index) : csv.add(names[index]);
+}
+
+/// The names of `rows`, or of all rows if that is empty.
+[[nodiscard]] inline Column name_column(std::string heading, const Names& names, std::span<const Index> rows = {}) {
+    return {std::move(heading),
+            [&names, rows](CsvWriter& csv, Index row) { add_name(csv, names, rows.empty() ? row : rows[row]); }};
+}
+
+}  // namespace detail
 
 /// Writes `columns` as `write_rows()` does.
 inline void write_table(Output& output, const std::vector<Column>& columns, Index rows,

@@ -1,42 +1,29 @@
 #pragma once
 
+#include <cstddef>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "skim/io/array/names.hpp"
-#include "skim/io/text/table_shape.hpp"
+#include "skim/io/system/file_error.hpp"
+#include "skim/io/system/io_api.hpp"
 
 namespace skim::io {
 
 namespace detail {
 
-[[nodiscard]] inline std::optional<std::size_t> find_place(std::string_view wanted,
-                                                           std::span<const std::string> headings,
-                                                           std::string_view file) {
-    std::optional<std::size_t> found;
-    for (const bool exact : {true, false}) {
-        for (std::size_t at = 0; at < headings.size(); ++at) {
-            if ((exact ? headings[at] == wanted : folded(headings[at]) == folded(wanted)) && std::exchange(found, at)) {
-                throw FileError(file, "more than one column is called ", excerpt(wanted));
-            }
-        }
-        if (found) {
-            break;
-        }
-    }
-    return found;
-}
+/// The place of a heading, by the rule of `TextTable::find()`.
+[[nodiscard]] SKIM_IO_API std::optional<std::size_t> find_place(std::string_view wanted,
+                                                                std::span<const std::string> headings,
+                                                                std::string_view file);
 
-[[nodiscard]] inline std::size_t place_of(std::string_view wanted, std::span<const std::string> headings,
-                                          std::string_view file) {
-    if (const std::optional<std::size_t> place = find_place(wanted, headings, file)) {
-        return *place;
-    }
-    throw FileError(file, "there is no column ", excerpt(wanted), "; it has ", listing(headings));
-}
+/// Like `find_place()`, but throws if there is none.
+[[nodiscard]] SKIM_IO_API std::size_t place_of(std::string_view wanted, std::span<const std::string> headings,
+                                               std::string_view file);
 
 }  // namespace detail
 
@@ -60,49 +47,17 @@ struct TextTable {
     }
 };
 
-namespace detail {
-
-/// Columns after the first whose heading is not `wanted` are left empty, which spares their memory.
-[[nodiscard]] inline TextTable read_strings(const std::string& path, Content content,
-                                            const std::function<bool(std::string_view heading)>& wanted = {}) {
-    TextSource source(path);
-    TableShape shape = find_table(source, {}, content);
-    Record header;
-    const std::vector<std::string>& top = shape.rows[0].fields;
-    if (content == Content::strings || is_list_heading(shape.rows[0][shape.first]) ||
-        std::any_of(top.begin(), top.end(), is_cell_heading) || shape.has_short_header()) {
-        header = take_header(shape, source);
-    } else {
-        source.skip_to(shape.rows[0].line);
-    }
-    TextTable table{source.name(), {}, std::vector<Names>(shape.width())};
-    std::vector<std::size_t> kept;
-    for (std::size_t column = shape.first; column < shape.end; ++column) {
-        table.headings.emplace_back(header[column]);
-        if (kept.empty() || !wanted || wanted(header[column])) {
-            kept.push_back(column);
-        }
-    }
-    source.each_record(shape.separator, [&](const Record& record) {
-        shape.check(record, table.file);
-        for (const std::size_t column : kept) {
-            table.columns[column - shape.first].push_back(record[column]);
-        }
-    });
-    return table;
-}
-
-}  // namespace detail
-
 /// Reads a table with a header, by the same rules of separators, quotes and titles as `read_text_matrix()`.
-[[nodiscard]] inline TextTable read_text_table(const std::string& path) {
-    return detail::read_strings(path, detail::Content::strings);
-}
+/// @param wanted If given, columns after the first that it refuses are left empty, which spares their memory.
+[[nodiscard]] SKIM_IO_API TextTable read_text_table(const std::string& path,
+                                                    const std::function<bool(std::string_view heading)>& wanted = {});
 
 /// Reads a list of names, one a line, which may hold spaces and may have further columns beside them.
 /// The first line is a header only if it starts with a usual heading, such as "cell", "gene", "index" or nothing.
-[[nodiscard]] inline TextTable read_text_list(const std::string& path) {
-    return detail::read_strings(path, detail::Content::list);
-}
+[[nodiscard]] SKIM_IO_API TextTable read_text_list(const std::string& path);
 
 }  // namespace skim::io
+
+#if !defined(SKIM_IO_COMPILED)
+#include "skim/io/text/text_table.ipp"
+#endif
