@@ -7,6 +7,7 @@
 #include <cmath>
 #include <limits>
 #include <memory>
+#include <optional>
 #include <span>
 #include <stdexcept>
 #include <utility>
@@ -16,6 +17,7 @@
 #include "skim/core/checks.hpp"
 #include "skim/core/counts.hpp"
 #include "skim/core/parallel.hpp"
+#include "skim/core/sparse_entries.hpp"
 
 namespace skim {
 
@@ -35,60 +37,19 @@ inline void append_cell(const SparseBlock& block, Index cell, SparseBuffer& to) 
     to.offsets.push_back(std::ssize(to.genes));
 }
 
-inline void check_count(float value, Index cell, Index gene) {
-    if (!std::isfinite(value)) {
-        throw std::invalid_argument(message("cell ", cell, ", gene ", gene, " (counted from 0) is ",
-                                            std::isnan(value) ? "NaN" : "infinite or above 3e38",
+/// The cells in `buffer`, which start at cell `first`, mended and with their genes ascending.
+[[nodiscard]] inline SparseBlock valid_cells(SparseBuffer& buffer, Index first, Index cols) {
+    const std::optional<SparseFault> fault = mend_rows(buffer, cols, GeneOrder::ascending);
+    if (!fault) {
+        return buffer.block();
+    }
+    const Index cell = first + fault->row;
+    if (fault->gene) {
+        throw std::invalid_argument(message("cell ", cell, ", gene ", *fault->gene, " (counted from 0) is ",
+                                            std::isnan(fault->value) ? "NaN" : "infinite or above 3e38",
                                             ": every value must be finite"));
     }
-}
-
-/// Sorts the last cell of `buffer` by gene and sums the entries of a repeated gene, as SciPy does.
-inline void sort_last_cell(SparseBuffer& buffer) {
-    const Index begin = buffer.offsets.back();
-    std::vector<std::pair<std::int32_t, float>> entries;
-    for (Index at = begin; at < std::ssize(buffer.genes); ++at) {
-        entries.emplace_back(buffer.genes[at], buffer.values[at]);
-    }
-    std::ranges::sort(entries);
-    buffer.genes.resize(begin);
-    buffer.values.resize(begin);
-    for (const auto& [gene, value] : entries) {
-        if (std::ssize(buffer.genes) > begin && buffer.genes.back() == gene) {
-            buffer.values.back() += value;
-        } else {
-            buffer.genes.push_back(gene);
-            buffer.values.push_back(value);
-        }
-    }
-}
-
-/// Checks one cell's entries and adds them to `buffer`.
-template <typename Gene, typename Value>
-void convert_cell(std::span<const Gene> genes, const Value* values, Index cell, Index cols, SparseBuffer& buffer) {
-    const std::size_t begin = buffer.genes.size();
-    buffer.genes.resize(begin + genes.size());
-    buffer.values.resize(begin + genes.size());
-    std::int32_t* const to_genes = buffer.genes.data() + begin;
-    float* const to_values = buffer.values.data() + begin;
-    // Faults are only counted here, so that the loops vectorise.
-    int unusual = 0;
-    for (std::size_t at = 0; at < genes.size(); ++at) {
-        to_genes[at] = static_cast<std::int32_t>(genes[at]);
-        to_values[at] = static_cast<float>(values[at]);
-        unusual |= static_cast<int>(!(std::abs(to_values[at]) <= std::numeric_limits<float>::max()));
-    }
-    for (std::size_t at = 1; at < genes.size(); ++at) {
-        unusual |= static_cast<int>(genes[at] <= genes[at - 1]);
-    }
-    if (unusual != 0 || (!genes.empty() && (std::cmp_less(genes.front(), 0) || !std::cmp_less(genes.back(), cols)))) {
-        for (std::size_t at = 0; at < genes.size(); ++at) {
-            check_range("a gene index", static_cast<Index>(genes[at]), 0, cols - 1);
-            check_count(to_values[at], cell, to_genes[at]);
-        }
-        sort_last_cell(buffer);
-    }
-    buffer.offsets.push_back(std::ssize(buffer.genes));
+    throw std::invalid_argument(message("cell ", cell, " (counted from 0) has a gene index outside 0 to ", cols - 1));
 }
 
 }  // namespace detail
@@ -106,12 +67,15 @@ template <typename Offset, typename Gene, typename Value>
         throw std::invalid_argument("the offsets of a CSR matrix must ascend, from 0 to at most its number of entries");
     }
     return {std::ssize(offsets) - 1, cols, [=](Index first, Index count, SparseBuffer& buffer) {
-                detail::start_cells(buffer);
-                for (Index cell = first; cell < first + count; ++cell) {
-                    detail::convert_cell(genes.subspan(offsets[cell], offsets[cell + 1] - offsets[cell]),
-                                         values.data() + offsets[cell], cell, cols, buffer);
-                }
-                return buffer.block();
+                detail::slice_offsets(offsets, first, count, buffer.offsets);
+                detail::fit_entries(buffer);
+                const std::size_t size = buffer.genes.size();
+                std::ranges::transform(genes.subspan(offsets[first], size), buffer.genes.begin(), [](Gene gene) {
+                    return std::in_range<std::int32_t>(gene) ? static_cast<std::int32_t>(gene) : -1;
+                });
+                std::ranges::transform(values.subspan(offsets[first], size), buffer.values.begin(),
+                                       [](Value value) { return static_cast<float>(value); });
+                return detail::valid_cells(buffer, first, cols);
             }};
 }
 
@@ -145,23 +109,10 @@ template <typename Derived>
     return {cells.rows(), cells.cols(), [cells](Index first, Index count, SparseBuffer& buffer) {
                 BlockBuffer dense;
                 const Block block = cells.read(first, count, dense);
-                detail::start_cells(buffer);
-                const auto compress = [&](const auto* values) {
-                    for (Index cell = 0; cell < count; ++cell) {
-                        for (Index gene = 0; gene < block.cols; ++gene) {
-                            const auto value =
-                                static_cast<float>(values[cell * block.row_stride + gene * block.col_stride]);
-                            if (value != 0) {
-                                detail::check_count(value, first + cell, gene);
-                                buffer.genes.push_back(static_cast<std::int32_t>(gene));
-                                buffer.values.push_back(value);
-                            }
-                        }
-                        buffer.offsets.push_back(std::ssize(buffer.genes));
-                    }
-                };
-                std::visit(compress, block.data);
-                return buffer.block();
+                buffer.offsets.assign(1, 0);
+                detail::append_nonzero(block, buffer);
+                detail::fit_entries(buffer);
+                return detail::valid_cells(buffer, first, cells.cols());
             }};
 }
 

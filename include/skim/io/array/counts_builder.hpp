@@ -103,8 +103,7 @@ private:
 
         void read(Index first, Index count, SparseBuffer& buffer) const {
             slice_offsets(offsets, first, count, buffer.offsets);
-            buffer.genes.resize(static_cast<std::size_t>(buffer.offsets.back()));
-            buffer.values.resize(buffer.genes.size());
+            fit_entries(buffer);
             genes.read_at(offsets[first] * sizeof(std::int32_t), std::as_writable_bytes(std::span(buffer.genes)));
             values.read_at(offsets[first] * sizeof(float), std::as_writable_bytes(std::span(buffer.values)));
         }

@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "skim/core/cells.hpp"
+#include "skim/core/sparse_entries.hpp"
 #include "skim/io/system/size_limits.hpp"
 
 namespace skim::io::detail {
@@ -108,24 +109,6 @@ struct Numbers {
     }
 };
 
-/// The place of the first value that is not finite, or `values.size()`.
-template <typename Scalar>
-[[nodiscard]] std::size_t first_not_finite(std::span<const Scalar> values) {
-    // Testing the exponents as 32-bit integers, with no early exit, lets the compiler use vectors.
-    using Bits = std::conditional_t<sizeof(Scalar) == 4, std::uint32_t, std::uint64_t>;
-    constexpr std::uint32_t exponent = sizeof(Scalar) == 4 ? 0x7F800000U : 0x7FF00000U;
-    std::uint32_t carries = 0;
-    for (const Scalar value : values) {
-        const auto high = static_cast<std::uint32_t>(std::bit_cast<Bits>(value) >> (8 * sizeof(Scalar) - 32));
-        carries |= (high & exponent) + (0x80000000U - exponent);
-    }
-    if (carries < 0x80000000U) {
-        return values.size();
-    }
-    return std::find_if(values.begin(), values.end(), [](Scalar value) { return !std::isfinite(value); }) -
-           values.begin();
-}
-
 [[noreturn]] inline void throw_not_finite(std::string_view source, Index row, Index col, double value) {
     throw FileError(source, "row ", row, ", column ", col, " (counting from 0) holds ", value,
                     ", and every value must be a finite number");
@@ -145,7 +128,7 @@ template <typename Scalar>
     } else {
         numbers.read(first * block.cols, std::span(values));
     }
-    if (const auto at = static_cast<Index>(first_not_finite<Scalar>(values)); at < std::ssize(values)) {
+    if (const auto at = static_cast<Index>(skim::detail::first_not_finite<Scalar>(values)); at < std::ssize(values)) {
         throw_not_finite(source, first + (by_column ? at % block.rows : at / block.cols),
                          by_column ? at / block.rows : at % block.cols, values[at]);
     }

@@ -8,86 +8,26 @@
 #include <vector>
 
 #include "skim/core/counts.hpp"
+#include "skim/core/sparse_entries.hpp"
 #include "skim/io/array/numbers.hpp"
 
 namespace skim::io::detail {
 
-/// Whether `genes` are all from 0 to `cols - 1`. Like the next, it has no early exit, so that it uses vectors.
-[[nodiscard]] inline bool in_range(std::span<const std::int32_t> genes, Index cols) {
-    const auto last = static_cast<std::uint32_t>(cols - 1);
-    std::uint32_t signs = 0;
-    for (const std::int32_t gene : genes) {
-        signs |= static_cast<std::uint32_t>(gene) | (last - static_cast<std::uint32_t>(gene));
-    }
-    return signs < 0x80000000U;
-}
-
-template <typename Order>
-[[nodiscard]] bool is_ordered(std::span<const std::int32_t> genes, Order before) {
-    std::int32_t all = -1;
-    for (std::size_t at = 1; at < genes.size(); ++at) {
-        all &= before(genes[at - 1], genes[at]) ? -1 : 0;
-    }
-    return all != 0;
-}
-
-/// Adds up the entries that a cell has for one gene, as SciPy and R do.
-inline void merge_repeats(SparseBuffer& rows, Index cols) {
-    thread_local std::vector<Index> places;  // Where each gene was last put. A stale one fails the test below.
-    places.resize(std::max(places.size(), static_cast<std::size_t>(cols)));
-    Index size = 0;
-    Index at = 0;
-    for (std::size_t row = 1; row < rows.offsets.size(); ++row) {
-        const Index start = size;
-        for (const Index end = rows.offsets[row]; at < end; ++at) {
-            const std::int32_t gene = rows.genes[at];
-            if (Index& place = places[gene]; place >= start && place < size && rows.genes[place] == gene) {
-                rows.values[place] += rows.values[at];
-            } else {
-                place = size++;
-                rows.genes[place] = gene;
-                rows.values[place] = rows.values[at];
-            }
-        }
-        rows.offsets[row] = size;
-    }
-    rows.genes.resize(size);
-    rows.values.resize(size);
-}
-
-/// The row of the entry `at`.
-[[nodiscard]] inline Index row_of_entry(std::span<const Index> offsets, Index at) {
-    return std::upper_bound(offsets.begin(), offsets.end(), at) - offsets.begin() - 1;
-}
+using skim::detail::append_nonzero;
+using skim::detail::fit_entries;
+using skim::detail::in_range;
+using skim::detail::is_ordered;
+using skim::detail::row_of_entry;
+using skim::detail::slice_offsets;
 
 /// Makes `rows`, which start at row `first` of a file, keep the promises of `SparseBlock`, or throws.
 inline void make_valid(SparseBuffer& rows, Index first, Index cols, std::string_view source) {
-    bool distinct = true;
-    for (std::size_t row = 0; row + 1 < rows.offsets.size(); ++row) {
-        const auto genes = std::span(rows.genes).subspan(rows.offsets[row], rows.offsets[row + 1] - rows.offsets[row]);
-        // Cell Ranger 3 lists genes backwards. Either order proves them distinct, and leaves only the ends to check.
-        const bool ordered = genes.empty() || (genes.front() < genes.back() ? is_ordered(genes, std::less())
-                                                                            : is_ordered(genes, std::greater()));
-        distinct = distinct && ordered;
-        if (ordered ? !genes.empty() && !in_range(std::array{genes.front(), genes.back()}, cols)
-                    : !in_range(genes, cols)) {
-            throw FileError(source, "the file is damaged: row ", first + static_cast<Index>(row),
-                            " has an index outside its ", cols, " columns");
+    if (const auto fault = skim::detail::mend_rows(rows, cols, skim::detail::GeneOrder::as_given)) {
+        if (fault->gene) {
+            throw_not_finite(source, first + fault->row, *fault->gene, fault->value);
         }
-    }
-    if (!distinct) {
-        merge_repeats(rows, cols);
-    }
-    if (const auto at = static_cast<Index>(first_not_finite<float>(rows.values)); at < std::ssize(rows.values)) {
-        throw_not_finite(source, first + row_of_entry(rows.offsets, at), rows.genes[at], rows.values[at]);
-    }
-}
-
-/// Sets `offsets` to those of `count` rows from row `first`, counted from 0.
-inline void slice_offsets(std::span<const Index> all, Index first, Index count, std::vector<Index>& offsets) {
-    offsets.resize(static_cast<std::size_t>(count + 1));
-    for (Index row = 0; row <= count; ++row) {
-        offsets[row] = all[first + row] - all[first];
+        throw FileError(source, "the file is damaged: row ", first + fault->row, " has an index outside its ", cols,
+                        " columns");
     }
 }
 
@@ -124,30 +64,12 @@ struct CompressedArrays {
     const auto shared = std::make_shared<const CompressedArrays>(std::move(arrays));
     return {std::ssize(shared->offsets) - 1, cols, [=](Index first, Index count, SparseBuffer& buffer) {
                 slice_offsets(shared->offsets, first, count, buffer.offsets);
-                buffer.genes.resize(static_cast<std::size_t>(buffer.offsets.back()));
-                buffer.values.resize(buffer.genes.size());
+                fit_entries(buffer);
                 shared->indices.read(shared->offsets[first], std::span(buffer.genes));
                 shared->data.read(shared->offsets[first], std::span(buffer.values));
                 make_valid(buffer, first, cols, source);
                 return buffer.block();
             }};
-}
-
-/// Appends the non-zero values of dense rows to `rows`, whose offsets say how much of its other arrays is in use.
-template <typename Scalar>
-void append_nonzero(const Scalar* values, const Block& block, SparseBuffer& rows) {
-    for (Index row = 0; row < block.rows; ++row) {
-        auto size = static_cast<std::size_t>(rows.offsets.back());
-        rows.genes.resize(std::max(rows.genes.size(), size + static_cast<std::size_t>(block.cols)));
-        rows.values.resize(rows.genes.size());
-        for (Index col = 0; col < block.cols; ++col) {
-            const auto value = static_cast<float>(values[row * block.row_stride + col * block.col_stride]);
-            rows.genes[size] = static_cast<std::int32_t>(col);
-            rows.values[size] = value;
-            size += value != 0 ? 1 : 0;
-        }
-        rows.offsets.push_back(static_cast<Index>(size));
-    }
 }
 
 /// The non-zero values of `cells`, found on demand.
@@ -157,11 +79,9 @@ void append_nonzero(const Scalar* values, const Block& block, SparseBuffer& rows
                 thread_local BlockBuffer dense;
                 buffer.offsets.assign(1, 0);
                 for (Index done = 0; done < count; done += step) {
-                    const Block block = cells.read(first + done, std::min(step, count - done), dense);
-                    std::visit([&](const auto* values) { append_nonzero(values, block, buffer); }, block.data);
+                    append_nonzero(cells.read(first + done, std::min(step, count - done), dense), buffer);
                 }
-                buffer.genes.resize(static_cast<std::size_t>(buffer.offsets.back()));
-                buffer.values.resize(buffer.genes.size());
+                fit_entries(buffer);
                 make_valid(buffer, first, cells.cols(), source);  // A double may be too large for a float.
                 return buffer.block();
             }};

@@ -174,7 +174,10 @@ struct TableShape {
     if (spans(row, shape)) {
         return gap && !is_full;  // In a narrow table a title is as wide as a header.
     }
-    return gap || content != Content::numbers || row.fields.size() != next.fields.size() || !looks_like_values(next);
+    // What is left is narrower or wider than the table. It is a header only straight above numbers in as many fields.
+    const bool is_above_numbers = content == Content::numbers && !gap && looks_like_values(next);
+    const bool heads_them = is_above_numbers && row.fields.size() == next.fields.size();
+    return !heads_them;
 }
 
 /// Sets the margins, which are the outer columns that no full row fills.
