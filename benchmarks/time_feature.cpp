@@ -14,6 +14,7 @@
 #include <iostream>
 #include <map>
 #include <skim/io.hpp>
+#include <skim/preprocess/gene_sums.hpp>
 #include <skim/skim.hpp>
 #include <string>
 #include <vector>
@@ -141,7 +142,7 @@ void time_on_file(const std::string& feature, const Settings& settings) {
     measure(settings, [&](const skim::Execution& how) {
         const skim::io::Dataset data = skim::io::open(settings.at("input"), {}, how);
         if (data.embedding) {
-            (void)skim::moments(*data.embedding, 0, how);
+            (void)skim::moments(*data.embedding, how);
             return;
         }
         const skim::Counts& counts = data.counts.value();

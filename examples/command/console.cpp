@@ -1,4 +1,5 @@
 #include "console.hpp"
+#include "command.hpp"
 
 #include <unistd.h>
 
@@ -9,8 +10,28 @@ namespace skim::cli {
 
 constexpr std::chrono::milliseconds redraw_interval(100);
 
+std::string with_flags(std::string_view text) {
+    std::string result;
+    for (std::size_t open = 0; (open = text.find('`')) != std::string_view::npos;) {
+        const std::size_t close = std::min(text.find('`', open + 1), text.size());
+        const std::string_view option = text.substr(open + 1, close - open - 1);
+        const std::string_view name = option.substr(0, option.find('='));
+        const auto& flags = call().flags;
+        result += text.substr(0, open);
+        if (const auto whole = flags.find(option); whole != flags.end()) {
+            result += whole->second;
+        } else if (const auto start = flags.find(name); start != flags.end()) {
+            result += start->second + " " + std::string(option.substr(name.size() + 1));
+        } else {
+            result += text.substr(open, close + 1 - open);
+        }
+        text.remove_prefix(std::min(close + 1, text.size()));
+    }
+    return result + std::string(text);
+}
+
 void print_line(std::string_view text) {
-    std::string line = "skim: " + std::string(text);
+    std::string line = "skim: " + with_flags(text);
     // Messages quote files, whose control characters could break the line or drive the terminal.
     std::replace_if(
         line.begin(), line.end(), [](char letter) { return static_cast<unsigned char>(letter) < ' '; }, ' ');

@@ -9,6 +9,9 @@
 
 namespace skim::cli {
 
+/// Spells the options that the library names in backquotes as flags.
+[[nodiscard]] std::string with_flags(std::string_view text);
+
 /// Prints "skim: `text`" on standard error, as one line whatever `text` holds.
 void print_line(std::string_view text);
 

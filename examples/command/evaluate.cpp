@@ -8,6 +8,7 @@
 #include "preprocess.hpp"
 #include "report.hpp"
 #include "skim/io/lists.hpp"
+#include "table_options.hpp"
 
 namespace skim::cli {
 namespace {
@@ -23,27 +24,27 @@ struct EvaluateArguments {
     std::string sketch;
     std::string label;
     std::string by;
-    EvaluateOptions options;
+    GivenOptions given;
 };
 
 OptionGroup evaluate_options(EvaluateArguments& arguments) {
-    return {
+    OptionGroup group{
         "Evaluate",
         {input_file("--sketch", "FILE", arguments.sketch, "The sketch: index,cell,weight, or a list of names"),
          arguments.meta.option(), text("--label", "COLUMN", arguments.label, "Count the cell types in this column"),
-         text("--by", "COLUMN", arguments.by, "Also count the groups, such as samples, in this one"),
-         number("--robust-q", "Q", arguments.options.q, "Share of cells that the robust Hausdorff distance ignores"),
-         number("--transport-cells", "N", arguments.options.transport_cells,
-                "Cells that the Wasserstein distance moves; 0 is 6 a pick, at least 30000")}};
+         text("--by", "COLUMN", arguments.by, "Also count the groups, such as samples, in this one")}};
+    return group.add(options_of(EvaluateOptions{}.table(), arguments.given));
 }
 
-void check_evaluate(const EvaluateArguments& arguments) {
+EvaluateOptions check_evaluate(const EvaluateArguments& arguments) {
     refuse_if(arguments.sketch.empty(), "give the sketch to evaluate with --sketch");
     refuse_if(!arguments.meta.path.empty() && arguments.label.empty() && arguments.by.empty(),
               "say which column of --meta to count, with --label or --by");
     arguments.report.check();
-    arguments.preprocess.check();
-    check_usage([&] { arguments.options.check(); });
+    (void)check_usage([&] { return pca_options(arguments.preprocess.unread()); });
+    EvaluateOptions options;
+    check_usage([&] { set_options(options.table(), arguments.given, "an evaluation"); });
+    return options;
 }
 
 Json distances_json(const Distances& distances) {
@@ -98,7 +99,7 @@ std::string evaluation_text(const Evaluation& evaluation, std::span<const io::An
 }
 
 void run_evaluate(const EvaluateArguments& arguments) {
-    check_evaluate(arguments);
+    EvaluateOptions options = check_evaluate(arguments);
     Run run(arguments.common, arguments.input.files());
     io::Output* page = run.add_text(arguments.report.path);
     io::Output* output = run.add_text(arguments.common.output);
@@ -108,9 +109,8 @@ void run_evaluate(const EvaluateArguments& arguments) {
     const std::vector<io::Annotation> labels =
         arguments.meta.read(input, {arguments.label, arguments.by}, {picks.indices});
     const std::optional<Cells> umap = arguments.report.read_umap(input);
-    const Cells cells = arguments.preprocess.embedding(input, run);
+    const Cells cells = embedding_of(input, pca_options(arguments.preprocess.for_input(input, run.console)), run);
 
-    EvaluateOptions options = arguments.options;
     options.seed = arguments.common.seed;
     options.threads = run.threads;
     options.progress = run.console.progress();

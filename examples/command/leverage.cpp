@@ -25,13 +25,15 @@ std::vector<double> score_cells(const LeverageArguments& arguments, const io::Da
     }
     const std::vector<std::int32_t> groups =
         by_group ? arguments.meta.read(input, {arguments.by}, {.all = true})[0].codes : std::vector<std::int32_t>();
-    const LeverageOptions options = arguments.preprocess.for_leverage(input, by_group, run);
+    LeverageOptions options =
+        leverage_options(arguments.preprocess.for_input(input, run.console), input.counts.has_value());
+    choose_leverage_genes(options, input, by_group, run);
     return input.counts ? leverage(*input.counts, options, run.working(), groups, arguments.common.seed)
                         : leverage(input.embedding.value(), options, run.working(), arguments.common.seed);
 }
 
 void run_leverage(const LeverageArguments& arguments) {
-    arguments.preprocess.check(/*for_leverage=*/true);
+    (void)check_usage([&] { return leverage_options(arguments.preprocess.unread(), true); });
     refuse_if(!arguments.meta.path.empty() && arguments.by.empty(), "--meta needs --by, to name the column of groups");
     Run run(arguments.common, arguments.input.files());
     io::Output* output = run.add_text(arguments.common.output);
@@ -44,13 +46,14 @@ void run_leverage(const LeverageArguments& arguments) {
 
 Command leverage_command() {
     const auto arguments = std::make_shared<LeverageArguments>();
-    OptionGroup counts = arguments->preprocess.gene_options(std::to_string(LeverageOptions{}.genes.count));
+    OptionGroup counts = arguments->preprocess.options(LeverageOptions{}.table());
+    counts.heading = "Leverage";
     counts.options.push_back(
         text("--by", "COLUMN", arguments->by, "Score each group alone, as Seurat does its layers"));
     counts.options.push_back(arguments->meta.option());
     return {"leverage",
             "Score how much of the data's structure rests on each cell, and write cell,leverage",
-            {arguments->preprocess.leverage_options(), counts, arguments->common.options(), arguments->input.options()},
+            {counts, arguments->common.options(), arguments->input.options()},
             [arguments] { run_leverage(*arguments); }};
 }
 

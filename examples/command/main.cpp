@@ -25,6 +25,18 @@ std::vector<Command> all_commands() {
     return commands;
 }
 
+/// Lets `with_flags()` know an option by the names that the library may give it.
+void note_flag(const Option& option) {
+    const std::string flag = option.names.substr(option.names.find(',') + 1);
+    std::string name = flag.substr(std::min(flag.find_first_not_of('-'), flag.size()));
+    std::ranges::replace(name, '-', '_');
+    call().flags[name] = flag;
+    call().flags[option.keyword.empty() ? name : option.keyword] = flag;
+    if (option.keyword.ends_with("=false")) {
+        call().flags.try_emplace(option.keyword.substr(0, option.keyword.find('=')), flag);
+    }
+}
+
 void add_option(CLI::App& app, const Option& option, const std::string& heading) {
     const auto set = [&option](const CLI::results_t& values) {
         try {
@@ -36,11 +48,12 @@ void add_option(CLI::App& app, const Option& option, const std::string& heading)
     };
     if (option.value_name.empty()) {
         app.add_flag_callback(
-               option.names, [set] { set({""}); }, option.help)
+               option.names, [set] { set({""}); }, with_flags(option.help))
             ->group(heading);
         return;
     }
-    CLI::Option* added = app.add_option(option.names, set, option.help)->type_name(option.value_name)->group(heading);
+    CLI::Option* added =
+        app.add_option(option.names, set, with_flags(option.help))->type_name(option.value_name)->group(heading);
     added->required(!option.names.starts_with('-'));
     if (option.repeatable) {
         added->take_all();
@@ -56,6 +69,9 @@ const Command* parse(const std::vector<Command>& commands, int argc, char** argv
     for (const Command& command : commands) {
         CLI::App* subcommand = app.add_subcommand(command.name, command.summary);
         subcommand->set_version_flag("--version", release, "Print the version and exit");
+        for (const OptionGroup& group : command.groups) {
+            std::ranges::for_each(group.options, note_flag);
+        }
         for (const OptionGroup& group : command.groups) {
             for (const Option& option : group.options) {
                 add_option(*subcommand, option, group.heading);

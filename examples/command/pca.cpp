@@ -18,7 +18,7 @@ struct PcaArguments {
 };
 
 void run_pca(PcaArguments& arguments) {
-    arguments.preprocess.check();
+    (void)check_usage([&] { return pca_options(arguments.preprocess.unread()); });
     refuse_if(!arguments.input.open_options.embedding.empty(), "this needs counts, so --embedding cannot be given");
     arguments.input.open_options.counts = true;
     Run run(arguments.common, arguments.input.files());
@@ -26,7 +26,7 @@ void run_pca(PcaArguments& arguments) {
     io::Output* loadings = run.add_text(arguments.loadings);
 
     const io::Dataset input = arguments.input.open(run);
-    const PcaResult result = arguments.preprocess.pca(input, run);
+    const PcaResult result = pca_of(input, pca_options(arguments.preprocess.for_input(input, run.console)), run);
     if (loadings != nullptr) {
         io::write_loadings(*loadings, result.model, input.gene_ids, run.writing());
     }

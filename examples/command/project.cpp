@@ -5,9 +5,9 @@
 #include "input.hpp"
 #include "options.hpp"
 #include "preprocess.hpp"
-#include "skim/io/lists.hpp"
 #include "skim/io/projection_tables.hpp"
 #include "skim/io/result_tables.hpp"
+#include "table_options.hpp"
 
 namespace skim::cli {
 namespace {
@@ -20,7 +20,7 @@ struct ProjectArguments {
     std::vector<std::string> labels;
     std::string values;
     std::string umap;
-    ProjectOptions options;
+    GivenOptions given;
     PreprocessArguments preprocess;
     std::string pca_output;
 
@@ -28,40 +28,35 @@ struct ProjectArguments {
 };
 
 OptionGroup projection_options(ProjectArguments& arguments) {
-    ProjectOptions& options = arguments.options;
-    return {"Projection",
-            {input_file("--sketch", "FILE", arguments.sketch, "The output of skim sketch, or a list of cell names"),
-             arguments.meta.option(),
-             texts("--label", "COLUMN", arguments.labels, "A column of the sketch's labels; may be repeated"),
-             input_file("--values", "TABLE", arguments.values,
-                        "Numbers of the sketch, such as pseudotime or corrected PCs"),
-             input_file("--umap", "TABLE", arguments.umap, "The sketch's UMAP, to place all cells in"),
-             number("--neighbours", "K", options.neighbours, "Nearest sketch cells that vote; Seurat takes 50"),
-             choice<Metric>(
-                 "--metric", "NAME", options.metric,
-                 {{"compressed", Metric::compressed}, {"euclidean", Metric::euclidean}, {"cosine", Metric::cosine}},
-                 "The distance, by default the first; Seurat's is euclidean"),
-             choice<Carry>("--carry", "HOW", options.carry,
-                           {{"auto", Carry::automatic}, {"mean", Carry::mean}, {"correction", Carry::correction}},
-                           "Whether --values are averaged, or move each cell as its neighbours moved")}};
+    OptionGroup group{
+        "Projection",
+        {input_file("--sketch", "FILE", arguments.sketch, "The output of skim sketch, or a list of cell names"),
+         arguments.meta.option(),
+         texts("--label", "COLUMN", arguments.labels, "A column of the sketch's labels; may be repeated"),
+         input_file("--values", "TABLE", arguments.values,
+                    "Numbers of the sketch, such as pseudotime or corrected PCs"),
+         input_file("--umap", "TABLE", arguments.umap, "The sketch's UMAP, to place all cells in")}};
+    return group.add(options_of(ProjectOptions{}.table(), arguments.given));
 }
 
 OptionGroup own_pca_options(ProjectArguments& arguments) {
-    OptionGroup group = arguments.preprocess.options(sketch_pca_options());
+    OptionGroup group = arguments.preprocess.options(sketch_pca_options().table());
     group.heading = "The sketch's own PCA, when INPUT is counts";
     group.options.push_back(text("--pca", "FILE", arguments.pca_output, "Also write every cell's components"));
     return group;
 }
 
-void check_project(const ProjectArguments& arguments) {
+ProjectOptions check_project(const ProjectArguments& arguments) {
     refuse_if(arguments.sketch.empty(), "give the sketch with --sketch");
     refuse_if(arguments.labels.empty() && !arguments.meta.path.empty(),
               "say with --label which column of --meta to project");
     refuse_if(!arguments.has_analysis() && (arguments.pca_output.empty() || arguments.common.output != "-"),
               "there is nothing to project: give --label, --values or --umap");
-    refuse_if(arguments.options.carry != Carry::automatic && arguments.values.empty(), "--carry needs --values");
-    arguments.preprocess.check();
-    check_usage([&] { arguments.options.check(); });
+    (void)check_usage([&] { return pca_options(arguments.preprocess.unread()); });
+    ProjectOptions options;
+    check_usage([&] { set_options(options.table(), arguments.given, "a projection"); });
+    refuse_if(options.carry != Carry::automatic && arguments.values.empty(), "--carry needs --values");
+    return options;
 }
 
 SketchAnalysis read_analysis(const ProjectArguments& arguments, const io::Dataset& input, std::span<const Index> rows,
@@ -91,7 +86,7 @@ SketchAnalysis read_analysis(const ProjectArguments& arguments, const io::Datase
 /// All cells in the PCA of the sketch, or nothing if the input is an embedding already.
 RowMatrix<float> own_pca(const ProjectArguments& arguments, const io::Dataset& input, std::span<const Index> rows,
                          Run& run) {
-    const PcaOptions options = arguments.preprocess.for_pca(input, run.console, sketch_pca_options());
+    const PcaOptions options = pca_options(arguments.preprocess.for_input(input, run.console), sketch_pca_options());
     if (!input.counts) {
         if (!arguments.pca_output.empty()) {
             throw io::FileError(input.source(),
@@ -129,7 +124,7 @@ void tell_outcome(const io::AnalysisHeadings& headings, const Projector& project
 }
 
 void run_project(const ProjectArguments& arguments) {
-    check_project(arguments);
+    const ProjectOptions options = check_project(arguments);
     Run run(arguments.common, arguments.input.files());
     io::Output* output = run.add_text(arguments.has_analysis() ? arguments.common.output : "");
     io::Output* pca_output = run.add_text(arguments.pca_output);
@@ -144,7 +139,7 @@ void run_project(const ProjectArguments& arguments) {
     }
     if (output != nullptr) {
         const Cells cells = input.embedding ? *input.embedding : Cells(pcs);
-        const Projector projector = fit_projector(cells, rows, std::move(analysis), arguments.options, run.working());
+        const Projector projector = fit_projector(cells, rows, std::move(analysis), options, run.working());
         const Projection projection = projector(cells, 0, run.working());
         tell_outcome(headings, projector, projection, run.console);
         io::write_projection(*output, projection, headings, input.rows(), input.cell_names, run.writing());

@@ -3,13 +3,13 @@
 
 #include "groups.hpp"
 #include "input.hpp"
-#include "method_options.hpp"
 #include "options.hpp"
 #include "preprocess.hpp"
 #include "report.hpp"
 #include "skim/io/result_tables.hpp"
 #include "skim/io/subset.hpp"
-#include "skim/sketch_counts.hpp"
+#include "skim/sketch.hpp"
+#include "table_options.hpp"
 
 namespace skim::cli {
 namespace {
@@ -21,28 +21,35 @@ struct SketchArguments {
     GroupArguments groups;
     PreprocessArguments preprocess;
     ReportArguments report;
-    MethodArguments tuning;
     std::optional<Index> size;
     std::optional<double> fraction;
     std::vector<std::string> labels;
     std::string details;
     std::string subset;
-    SketchOptions options;
+    Method method = Method::skim;
 };
 
-OptionGroup sketch_options(SketchArguments& arguments) {
+OptionGroup main_options(SketchArguments& arguments) {
     std::vector<std::pair<std::string, Method>> names;
     for (const MethodEntry& entry : methods()) {
         names.emplace_back(entry.name, entry.method);
     }
-    return {
-        "Sketch",
-        {number("-n,--cells", "CELLS", arguments.size, "How many cells to pick"),
-         number("--fraction", "F", arguments.fraction, "Or what share of them, above 0 and at most 1"),
-         choice<Method>("--method", "NAME", arguments.options.method, names, "How to pick"), arguments.meta.option(),
-         text("--details", "FILE", arguments.details, "Also write a table with a row for every input cell"),
-         text("--subset", "FILE", arguments.subset,
-              "Also write the picked cells' data: .h5ad, .npy, .csv, or a 10x folder/")}};
+    return {"Sketch",
+            {number("-n,--cells", "CELLS", arguments.size, "How many cells to pick"),
+             number("--fraction", "F", arguments.fraction, "Or what share of them, above 0 and at most 1"),
+             choice<Method>("--method", "NAME", arguments.method, names, "How to pick"), arguments.meta.option(),
+             text("--details", "FILE", arguments.details, "Also write a table with a row for every input cell"),
+             text("--subset", "FILE", arguments.subset,
+                  "Also write the picked cells' data: .h5ad, .npy, .csv, or a 10x folder/")}};
+}
+
+OptionGroup tuning_options(GivenOptions& given) {
+    OptionGroup group{"Tuning (each option belongs to one method)", {}};
+    SketchOptions defaults;
+    for (const MethodEntry& entry : methods()) {
+        group.add(options_of(entry.table(defaults), given, message(entry.name, ": ")));
+    }
+    return group;
 }
 
 void check_sketch(const SketchArguments& arguments) {
@@ -55,12 +62,10 @@ void check_sketch(const SketchArguments& arguments) {
               "count them");
     check_usage([&] {
         (void)size_for_fraction(arguments.fraction.value_or(1), 1);
-        arguments.options.check();
+        (void)sketch_options(arguments.method, arguments.preprocess.unread(), true);
     });
     arguments.groups.check();
     arguments.report.check();
-    arguments.tuning.check(arguments.options.method);
-    arguments.preprocess.check(arguments.options.method == Method::leverage);
 }
 
 Index sketch_size(const SketchArguments& arguments, Index cells, const GroupOptions& groups) {
@@ -91,7 +96,8 @@ SketchResult pick_cells(const SketchArguments& arguments, const io::Dataset& inp
                         std::span<const io::Annotation> columns, io::Output* report, Run& run) {
     const bool grouped = !arguments.groups.by.empty();
     const std::optional<Cells> umap = arguments.report.read_umap(input);
-    SketchOptions options = arguments.options;
+    const GivenOptions given = arguments.preprocess.for_input(input, run.console);
+    SketchOptions options = sketch_options(arguments.method, given, true);
     options.seed = arguments.common.seed;
     options.threads = run.threads;
     options.progress = run.console.progress();
@@ -99,13 +105,14 @@ SketchResult pick_cells(const SketchArguments& arguments, const io::Dataset& inp
     options.keep_feedback = report != nullptr;
     const Index size = sketch_size(arguments, input.rows(), options.groups);
     if (options.method == Method::leverage) {
-        options.leverage = arguments.preprocess.for_leverage(input, grouped, run);
+        choose_leverage_genes(options.leverage, input, grouped, run);
+        options.pca = pca_options(options_among(given, options.pca.table()));  // For the report.
     }
 
     const bool from_counts = input.counts && !needs_pca(options.method);
     std::optional<Cells> embedding;
     if (!from_counts || report != nullptr) {
-        embedding = arguments.preprocess.embedding(input, run);
+        embedding = embedding_of(input, options.pca, run);
     }
     SketchResult result =
         from_counts ? sketch(input.counts.value(), size, options) : sketch(embedding.value(), size, options);
@@ -157,9 +164,8 @@ Command sketch_command() {
         texts("--label", "COLUMN", arguments->labels, "Count the picks of each type in this column of --meta or obs"));
     return {"sketch",
             "Pick a subset of cells that keeps the rare types, and write it as index,cell,weight",
-            {sketch_options(*arguments), arguments->common.options(), arguments->groups.options(), report,
-             arguments->input.options(), arguments->preprocess.options(), arguments->tuning.options(arguments->options),
-             arguments->preprocess.leverage_options()},
+            {main_options(*arguments), arguments->common.options(), arguments->groups.options(), report,
+             arguments->input.options(), arguments->preprocess.options(), tuning_options(arguments->preprocess.given)},
             [arguments] { run_sketch(*arguments); }};
 }
 

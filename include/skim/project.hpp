@@ -3,8 +3,8 @@
 // Carries labels, values and a UMAP from a sketch to every cell.
 
 #include <span>
-#include <utility>
 
+#include "skim/core/api.hpp"
 #include "skim/preprocess/sketch_pca.hpp"
 #include "skim/project/projector.hpp"
 
@@ -14,22 +14,18 @@ namespace skim {
 ///
 /// Takes time in proportion to cells x sketch x columns at most, and no memory beyond the sketch and the result.
 /// @throws std::invalid_argument if sizes disagree, a value is not finite or an option is out of range.
-[[nodiscard]] inline Projection project(const Cells& cells, std::span<const Index> rows, SketchAnalysis analysis,
-                                        const ProjectOptions& options = {}, const Execution& execution = {}) {
-    return fit_projector(cells, rows, std::move(analysis), options, execution)(cells, 0, execution);
-}
+[[nodiscard]] SKIM_API Projection project(const Cells& cells, std::span<const Index> rows, SketchAnalysis analysis,
+                                          const ProjectOptions& options = {}, const Execution& execution = {});
 
 /// The same from counts, in the sketch's own PCA, as Seurat's ProjectData. The counts are streamed, and each cell's
 /// components held. To project blocks apart, join `fit_sketch_pca()`, `project_pca()` and a `Projector`.
-[[nodiscard]] inline Projection project(const Counts& counts, std::span<const Index> rows, SketchAnalysis analysis,
-                                        const ProjectOptions& options = {},
-                                        PcaOptions pca_options = sketch_pca_options(),
-                                        const Execution& execution = {}) {
-    options.check();
-    analysis.check(std::ssize(rows));
-    const Counts judged = detail::judge_values(counts, pca_options.normalisation);
-    const PcaModel model = fit_sketch_pca(judged, rows, pca_options, execution);
-    return project(project_pca(model, judged, execution), rows, std::move(analysis), options, execution);
-}
+[[nodiscard]] SKIM_API Projection project(const Counts& counts, std::span<const Index> rows, SketchAnalysis analysis,
+                                          const ProjectOptions& options = {},
+                                          PcaOptions pca_options = sketch_pca_options(),
+                                          const Execution& execution = {});
 
 }  // namespace skim
+
+#if !defined(SKIM_COMPILED)
+#include "skim/project/project.ipp"
+#endif

@@ -1,81 +1,85 @@
 #pragma once
 
+// Picks the cells of a sketch.
+
 #include <algorithm>
 #include <cmath>
+#include <span>
 #include <stdexcept>
-#include <string>
-#include <string_view>
 #include <vector>
 
-#include "skim/methods/geosketch.hpp"
-#include "skim/methods/hopper.hpp"
-#include "skim/methods/leverage.hpp"
+#include "skim/core/api.hpp"
+#include "skim/core/selections.hpp"
 #include "skim/methods/select.hpp"
-#include "skim/methods/skim.hpp"
-#include "skim/methods/sphetcher.hpp"
-#include "skim/methods/uniform.hpp"
+#include "skim/methods/skim/autoencoder.hpp"
+#include "skim/methods/skim/filter.hpp"
+#include "skim/methods/skim/filter_guard.hpp"
+#include "skim/methods/skim/kmeans.hpp"
+#include "skim/methods/skim/sampler.hpp"
 #include "skim/options.hpp"
-#include "skim/scaling/standardise.hpp"
+#include "skim/scaling/gather.hpp"
 
 namespace skim {
 
-/// A method, its name in the command and in Python, and its code.
-struct MethodEntry {
-    Method method;
-    std::string_view name;
-    /// Does the work that needs all cells, and returns what picks from each group. The arguments outlive that.
-    Picker (*prepare)(const ScaledCells&, const SketchOptions&, SketchDetails&);
-};
-
 namespace detail {
 
-/// For a method that does all its work within each group: `Pick(cells, task, options.*Options...)`.
-template <auto Pick, auto... Options>
-[[nodiscard]] Picker picker_for(const ScaledCells& cells, const SketchOptions& options, SketchDetails& /*details*/) {
-    return [&](const Task& task) { return Pick(cells, task, options.*Options...); };
-}
+/// The SKIM method (Bai et al., 2026). Stages 1 and 2 see all cells, and stages 3 and 4 one group at a time.
+[[nodiscard]] inline SketchResult skim_method(const ScaledCells& cells, std::span<const Group> groups,
+                                              const SketchOptions& options) {
+    const Execution execution = options.execution();
+    SketchResult result;
 
-[[nodiscard]] inline Picker embedding_leverage_picker(const ScaledCells& cells, const SketchOptions& options,
-                                                      SketchDetails& details) {
-    return leverage_picker(cells.cells, options.leverage, options.seed, options.execution(), details.leverage);
+    // 1. Train a linear autoencoder, and record each cell's loss at each epoch.
+    const Cells feedback = autoencoder_feedback(cells, options.autoencoder, options.seed, execution);
+
+    // 2. Leave out the cells whose loss fell least, unless they look like a rare type.
+    result.decrement = decrements(feedback, execution);
+    result.filtered = quantile_filter(result.decrement, options.filter, execution);
+    if (options.filter.guard) {
+        spare_rare_types(result.filtered, cells, result.decrement, options.seed, execution);
+    }
+
+    result.cluster.assign(cells.rows(), -1);
+    const auto pick = [&](const Task& task) {
+        const std::vector<Index> kept = enough_kept_rows(result.filtered, result.decrement, task);
+
+        // 3. Cluster the others by their losses, with FAISS's k-means.
+        const auto clusters =
+            kmeans(ScaledCells{feedback, {}}, kept, task.budget, options.kmeans, task.seed, task.execution);
+        scatter(clusters, kept, result.cluster, task.execution);
+
+        // 4. Sample each cluster, keeping the small ones whole.
+        return sample_by_size(kept, clusters, task.budget, task.seed, task.execution);
+    };
+    static_cast<Selection&>(result) = select(groups, pick, options.seed, execution);
+
+    if (options.keep_feedback) {
+        result.feedback = gather_rows({feedback, {}}, all_rows(cells.rows()), execution.silent());
+    }
+    return result;
 }
 
 }  // namespace detail
 
-/// Every method. A new one needs its header and a line here.
-[[nodiscard]] inline std::vector<MethodEntry> methods() {
-    return {
-        {Method::skim, "skim", detail::skim_picker},
-        {Method::refined, "refined", detail::picker_for<refined, &SketchOptions::refined>},
-        {Method::uniform, "uniform", [](const auto&, const auto&, auto&) -> Picker { return uniform; }},
-        {Method::leverage, "leverage", detail::embedding_leverage_picker},
-        {Method::geosketch, "geosketch", detail::picker_for<geosketch>},
-        {Method::hopper, "hopper", detail::picker_for<hopper>},
-        {Method::treehopper, "treehopper", detail::picker_for<treehopper, &SketchOptions::treehopper>},
-        {Method::scsampler, "scsampler", detail::picker_for<scsampler, &SketchOptions::scsampler>},
-        {Method::sphetcher, "sphetcher", detail::picker_for<sphetcher>},
-    };
-}
+/// Picks exactly `size` distinct cells by the SKIM method, keeping rare types. This form compiles no other method.
+///
+/// @param cells One row a cell, normally 50 principal components: any dense Eigen matrix, Map or Block.
+/// @throws std::invalid_argument if the matrix is empty or not finite, or `size` is out of range.
+[[nodiscard]] SKIM_API SketchResult sketch(const Cells& cells, Index size);
 
-[[nodiscard]] inline MethodEntry method_entry(Method method) {
-    for (const MethodEntry& entry : methods()) {
-        if (entry.method == method) {
-            return entry;
-        }
-    }
-    throw std::invalid_argument("the method is none of skim::Method's");
-}
+/// The same with options, such as another method.
+/// @throws std::invalid_argument also if an option is out of range.
+/// @throws Cancelled if the progress callback returns false.
+[[nodiscard]] SKIM_API SketchResult sketch(const Cells& cells, Index size, const SketchOptions& options);
 
-/// @throws std::invalid_argument listing the names, if no method has this one.
-[[nodiscard]] inline Method method_named(std::string_view name) {
-    std::string names;
-    for (const MethodEntry& entry : methods()) {
-        if (entry.name == name) {
-            return entry.method;
-        }
-        names += detail::message(names.empty() ? "" : ", ", entry.name);
-    }
-    throw std::invalid_argument(detail::message("the method must be one of ", names, ", but is '", name, "'"));
+/// Sketches counts. Leverage scores their variable genes, as Seurat does; other methods sketch the PCs that
+/// `options.pca` describes.
+/// @throws std::invalid_argument also if a count is negative.
+[[nodiscard]] SKIM_API SketchResult sketch(const Counts& counts, Index size, const SketchOptions& options = {});
+
+/// Whether a method sketches counts through their principal components.
+[[nodiscard]] constexpr bool needs_pca(Method method) {
+    return method != Method::leverage && method != Method::uniform;
 }
 
 /// The size of a sketch that holds `fraction` of `cells`: the nearest whole number, and at least 1.
@@ -86,24 +90,8 @@ template <auto Pick, auto... Options>
     return std::max<Index>(1, std::llround(fraction * static_cast<double>(cells)));
 }
 
-/// Picks exactly `size` distinct cells, keeping rare types. The default method is SKIM, in methods/skim.hpp.
-///
-/// @param cells One row a cell, normally 50 principal components: any dense Eigen matrix, Map or Block.
-/// @throws std::invalid_argument if the matrix is empty or not finite, or `size` or an option is out of range.
-/// @throws Cancelled if the progress callback returns false.
-[[nodiscard]] inline SketchResult sketch(const Cells& cells, Index size, const SketchOptions& options = {}) {
-    options.check();
-    detail::check_shape(cells);
-    const std::vector<Group> groups = plan_groups(cells.rows(), size, options.groups);
-
-    const ScaledCells scaled = standardise(cells, options.execution());
-    SketchResult result;
-    const Picker pick = method_entry(options.method).prepare(scaled, options, result);
-    static_cast<Selection&>(result) = select(groups, pick, options.seed, options.execution());
-    if (!options.keep_feedback) {
-        result.feedback.resize(0, 0);
-    }
-    return result;
-}
-
 }  // namespace skim
+
+#if !defined(SKIM_COMPILED)
+#include "skim/sketch/sketch.ipp"
+#endif

@@ -8,5 +8,4 @@
 #include "skim/project.hpp"
 #include "skim/report.hpp"
 #include "skim/sketch.hpp"
-#include "skim/sketch_counts.hpp"
 #include "skim/version.hpp"

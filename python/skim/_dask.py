@@ -3,7 +3,7 @@
 Every task is a pure function of the array and of constants in the graph, so Dask can redo what a lost worker held.
 """
 
-import sys
+import copy
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -23,90 +23,53 @@ Rows = NDArray[np.int64]
 _MOST_BLOCK_BYTES = 64 * 2**20
 #: Smaller ones are joined, as Dask spends about a millisecond on each task.
 _MOST_BLOCKS_BY_CHOICE = 1024
-_SUMS_AT_ONCE = 16
 
 
 class Blocks:
-    """The array in blocks of whole rows that start on the library's tiles."""
+    """The library's `Scheduler`: an array in blocks of whole rows that start on the library's tiles."""
 
     def __init__(self, array: Any, listener: Listener) -> None:
-        self.rows, self.cols = map(int, array.shape)
-        if self.rows == 0 or self.cols == 0:
-            raise ValueError(f"the matrix is empty: it has {self.rows} rows and {self.cols} columns")
-        self.starts = _block_starts(array.chunks[0], self.cols * array.dtype.itemsize)
-        self.sizes = np.diff([*self.starts, self.rows]).tolist()
-        self.cells = list(array.rechunk((tuple(self.sizes), (self.cols,)), method="tasks").to_delayed().ravel())
+        rows, cols = map(int, array.shape)
+        if rows == 0 or cols == 0:
+            raise ValueError(f"the matrix is empty: it has {rows} rows and {cols} columns")
+        self.starts = _block_starts(array.chunks[0], cols * array.dtype.itemsize)
+        self.sizes = np.diff([*self.starts, rows]).tolist()
+        self.cells = list(array.rechunk((tuple(self.sizes), (cols,)), method="tasks").to_delayed().ravel())
         self.listener = listener
+        self.scheduler = dask.base.get_scheduler()  # Now, as the library may call from another thread.
 
-    def compute(self, stage: str, tasks: Sequence[Any]) -> list[Any]:
+    def run(self, stage: str, message: bytes, rows: Rows | None) -> Iterator[bytes]:
+        shared = _constant(message)
+        parts = [(at, None) for at in range(len(self.cells))] if rows is None else self.split(rows)
+        return self.compute(stage, [_task(_run, shared, self.cells[at], self.starts[at], own) for at, own in parts])
+
+    def keep(self, stage: str, message: bytes) -> "Blocks":
+        self.listener(stage, 0, len(self.cells))
+        shared, kept = _constant(message), copy.copy(self)
+        tasks = [_task(_keep, shared, *block) for block in zip(self.cells, self.starts, strict=True)]
+        kept.cells = list(dask.persist(*tasks, scheduler=self.scheduler))
+        return kept
+
+    def compute(self, stage: str, tasks: Sequence[Any]) -> Iterator[Any]:
+        """The results in order. Those of a cluster are fetched, and freed, one at a time."""
         self.listener(stage, 0, len(tasks))
-        client = _current_client()
-        if client is None:
-            return list(dask.compute(*tasks))
-        futures = client.compute(list(tasks))
-        for done, future in enumerate(sys.modules["distributed"].as_completed(futures), 1):
-            if future.status == "error":
-                future.result()
-            self.listener(stage, done, len(tasks))
-        return list(client.gather(futures))
+        client = getattr(self.scheduler, "__self__", None)
+        if client is None or not hasattr(client, "gather"):
+            yield from dask.compute(*tasks, scheduler=self.scheduler)
+            return
+        futures = client.compute(list(tasks))[::-1]
+        while futures:
+            yield futures.pop().result()
+            self.listener(stage, len(tasks) - len(futures), len(tasks))
 
-    def on_rows(self, stage: str, work: Callable[..., Any], blocks: Sequence[Any], rows: Rows, *shared: Any) -> Any:
-        """Joins `work(block, its rows, *shared)` over the blocks that hold any of the ascending `rows`."""
-        constants = [_constant(value) for value in shared]
-        tasks = [_task(work, blocks[at], packed, *constants) for at, packed in self._split(rows)]
-        return np.concatenate(self.compute(stage, tasks))
-
-    def _split(self, rows: Rows) -> Iterator[tuple[int, Any]]:
-        for at, own in enumerate(np.split(rows, np.searchsorted(rows, self.starts[1:]))):
-            if len(own):
-                yield at, _pack_rows(own - self.starts[at], self.sizes[at])
+    def split(self, rows: Rows) -> list[tuple[int, Any]]:
+        """The blocks that hold any of the ascending `rows`, each with its own."""
+        parts = enumerate(np.split(rows, np.searchsorted(rows, self.starts[1:])))
+        return [(at, _pack_rows(own - self.starts[at], self.sizes[at])) for at, own in parts if len(own)]
 
 
-class DaskPasses(Blocks):
-    """`skim::BlockPasses`. The library calls these methods, in its own order."""
-
-    def moments(self) -> list[Any]:
-        tasks = [_task(_moments, block, start) for block, start in zip(self.cells, self.starts, strict=True)]
-        return self.compute("measuring the cells", tasks)
-
-    def batch_grams(self, scaling: Any, batches: int, seed: int) -> Any:
-        shared = _constant(scaling)
-        sums = [
-            _task(_grams, block, start, shared, self.rows, batches, seed)
-            for block, start in zip(self.cells, self.starts, strict=True)
-        ]
-        while len(sums) > _SUMS_AT_ONCE:  # These sums are exact, so their order does not matter.
-            sums = [_task(_add, *sums[at : at + _SUMS_AT_ONCE]) for at in range(0, len(sums), _SUMS_AT_ONCE)]
-        return self.compute("summing the batches", [_task(_add, *sums)])[0]
-
-    def record_losses(self, scaling: Any, models: Any) -> tuple[Any, ...]:
-        shared = _constant((scaling, models))
-        self.losses = dask.persist(*[_task(_losses, block, shared) for block in self.cells])
-        summaries = self.compute("recording losses", [_task(_summary, block) for block in self.losses])
-        return tuple(np.concatenate(part) for part in zip(*summaries, strict=True))
-
-    def gather_cells(self, rows: Rows, scaling: Any) -> Any:
-        return self.on_rows("gathering cells", _scaled_rows, self.cells, rows, scaling)
-
-    def gather_losses(self, rows: Rows) -> Any:
-        return self.on_rows("gathering losses", _scaled_rows, self.losses, rows)
-
-    def assign_clusters(self, rows: Rows, centres: Any) -> Any:
-        return self.on_rows("assigning cells", _clusters, self.losses, rows, centres).astype(np.int32)
-
-    def leverage_gram(self, scales: Any) -> Any:
-        # These sums round, so the total visits the blocks in order. Their products are still taken side by side.
-        shared = _constant(scales)
-        total = np.zeros((self.cols, self.cols))
-        for block in self.cells:
-            total = _task(_add_tiles, total, _task(_tile_grams, block, shared))
-        return self.compute("correlating the columns", [total])[0]
-
-    def leverage_scores(self, scales: Any, whitening: Any) -> Any:
-        shared = _constant((scales, whitening))
-        return np.concatenate(
-            self.compute("scoring the cells", [_task(_scores, block, shared) for block in self.cells])
-        )
+def cells_of(matrix: Any, listener: Listener) -> _core.Cells:
+    return _core.remote_cells(int(matrix.shape[0]), int(matrix.shape[1]), Blocks(matrix, listener))
 
 
 def project_blocks(
@@ -114,7 +77,8 @@ def project_blocks(
 ) -> tuple[list[Any], Any, Any]:
     """As `Projector.core.project` for all cells. Labels are fetched; values and the UMAP stay Dask arrays."""
     blocks = Blocks(array, listener)
-    coordinates = blocks.on_rows("gathering the sketch", _plain_rows, blocks.cells, rows)
+    tasks = [_task(_plain_rows, blocks.cells[at], own) for at, own in blocks.split(rows)]
+    coordinates = np.concatenate(list(blocks.compute("gathering the sketch", tasks)))
     if not (finite := np.isfinite(coordinates).all(axis=1)).all():
         raise ValueError(f"row {rows[~finite][0]} (counted from 0) holds NaN or infinity: every value must be finite")
     projector = _constant(Projector(coordinates, rows, analysis, vote, 0, listener))
@@ -143,12 +107,6 @@ def _block_starts(chunks: Sequence[int], row_bytes: int) -> list[int]:
         if edges[-1] + min(least, most // 2) < edge < rows:
             edges.append(int(edge))
     return [start for first, end in zip(edges, [*edges[1:], rows], strict=True) for start in range(first, end, most)]
-
-
-def _current_client() -> Any:
-    """The client that Dask would use, if it would use one."""
-    owner = getattr(dask.base.get_scheduler(), "__self__", None)
-    return owner if hasattr(owner, "gather") else None
 
 
 def _task(function: Callable[..., Any], *arguments: Any) -> Any:
@@ -183,49 +141,16 @@ def _unpack_rows(packed: Any) -> Rows:
     return (np.flatnonzero(np.unpackbits(packed)) if packed.dtype == np.uint8 else packed).astype(np.int64)
 
 
-def _moments(block: Any, start: int) -> Any:
-    return _core.block_moments(as_cells(block), start)
+def _run(message: bytes, block: Any, start: int, packed: Any) -> bytes:
+    return _core.run_block(message, as_cells(block), start, None if packed is None else _unpack_rows(packed))
 
 
-def _grams(block: Any, start: int, scaling: Any, cells: int, batches: int, seed: int) -> Any:
-    return _core.block_grams(as_cells(block), start, scaling, cells, batches, seed)
-
-
-def _add(first: Any, *others: Any) -> Any:
-    return sum(others, first)
-
-
-def _losses(block: Any, scaling_and_models: Any) -> Any:
-    return _core.block_losses(as_cells(block), *scaling_and_models)
-
-
-def _summary(losses: Any) -> Any:
-    return _core.block_summary(as_cells(losses))
-
-
-def _scaled_rows(block: Any, packed: Any, scaling: Any = ()) -> Any:
-    return _core.block_rows(as_cells(block), _unpack_rows(packed), scaling)
+def _keep(message: bytes, block: Any, start: int) -> Any:
+    return _core.keep_block(message, as_cells(block), start)
 
 
 def _plain_rows(block: Any, packed: Any) -> Any:
     return np.asarray(block)[_unpack_rows(packed)]
-
-
-def _clusters(losses: Any, packed: Any, centres: Any) -> Any:
-    clusters = _core.block_clusters(as_cells(losses), _unpack_rows(packed), centres)
-    return clusters.astype(np.min_scalar_type(len(centres)))
-
-
-def _tile_grams(block: Any, scales: Any) -> Any:
-    return _core.block_tile_grams(as_cells(block), scales)
-
-
-def _add_tiles(total: Any, grams: Any) -> Any:
-    return _add(total, *grams.reshape(-1, *total.shape))
-
-
-def _scores(block: Any, scales_and_whitening: Any) -> Any:
-    return _core.block_scores(as_cells(block), *scales_and_whitening)
 
 
 def _project(block: Any, start: int, projector: Projector) -> Any:

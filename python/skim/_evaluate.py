@@ -5,12 +5,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from typing_extensions import Unpack
 
 from . import _core
 from ._labels import aligned, label_codes
 from ._matrices import Matrix, as_cells, holds_counts, named
-from ._options import PcaOptions, pca_options_among, plain, refuse_options, seed_of, threads_of
+from ._options import among, documented, plain, refuse_options, seed_of, threads_of, without
 from ._pca import pca
 from ._progress import Progress, listening
 from ._sketch import Sketch, sketch_rows
@@ -79,6 +78,7 @@ class Evaluation:
         return content.evaluation.report(content.cells, labels, parts)
 
 
+@documented(evaluation=_core.evaluate_table)
 def evaluate(
     X: Matrix,
     sketch: Sketch | ArrayLike,
@@ -87,12 +87,10 @@ def evaluate(
     labels: ArrayLike | None = None,
     by: ArrayLike | None = None,
     seed: int = 0,
-    robust_q: float | None = None,
-    transport_cells: int | None = None,
     counts: bool | None = None,
     threads: int = 0,
     progress: Progress = None,
-    **options: Unpack[PcaOptions],
+    **options: Any,
 ) -> Evaluation:
     """Measures how well a sketch stands for all cells, beside a uniform sketch of the same size.
 
@@ -103,12 +101,10 @@ def evaluate(
         labels: Each cell's type.
         by: Each cell's group, such as its sample.
         seed: Draws the uniform sketch, and the cells that the Wasserstein distance transports.
-        robust_q: The share of cells, the farthest, that the robust Hausdorff distance ignores (1e-4).
-        transport_cells: About how many cells are transported: by default 6 a pick, and at least 30,000.
         counts: Whether `X` holds counts. By default only a sparse matrix does.
         threads: As in `skim.sketch`.
         progress: As in `skim.sketch`.
-        **options: For counts, those of `skim.pca`. By default they are those that `sketch` was drawn with.
+        **options: Those below, and for counts those of `skim.pca`, by default the ones that `sketch` was drawn with.
     """
     matrix = named(X)
     rows = sketch_rows(sketch, matrix)
@@ -125,10 +121,10 @@ def evaluate(
         for key, what, column in (("type", "labels", labels), ("group", "by", by))
         if column is not None
     }
-    settings = plain({"robust_q": robust_q, "transport_cells": transport_cells})
+    settings, options = plain(among(options, _core.evaluate_table)), without(options, _core.evaluate_table)
     with listening(progress) as listener:
         if holds_counts(matrix, counts):
-            reduction = options or pca_options_among(picks.options if picks else {})
+            reduction = options or among(picks.options if picks else {}, _core.pca_table)
             cells = as_cells(pca(matrix, threads=threads, progress=listener, **reduction).embedding)
         else:
             refuse_options(options, "an evaluation in an embedding")

@@ -1,14 +1,16 @@
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from typing_extensions import Unpack
 
 from . import _core
 from ._labels import label_codes
-from ._matrices import Matrix, as_cells, as_counts, holds_counts, is_dask, named
-from ._options import LeverageOptions, plain, seed_of, threads_of
+from ._matrices import Matrix, anywhere, as_counts, holds_counts, named
+from ._options import documented, plain, seed_of, threads_of
 from ._progress import Progress, listening
 
 
+@documented(leverage=_core.leverage_table)
 def leverage(
     X: Matrix,
     *,
@@ -17,7 +19,7 @@ def leverage(
     seed: int = 0,
     threads: int = 0,
     progress: Progress = None,
-    **options: Unpack[LeverageOptions],
+    **options: Any,
 ) -> NDArray[np.float64]:
     """Each cell's leverage: how much of the leading structure of the data rests on it.
 
@@ -28,8 +30,7 @@ def leverage(
         seed: Matters only to the estimate.
         threads: As in `skim.sketch`.
         progress: As in `skim.sketch`.
-        **options: `rank` (50), or `estimate=True` for Seurat's CountSketch with its `buckets` and `distortion`.
-            For counts also `genes` (2,000) or a list of `features`, `span`, `total` and `normalised`.
+        **options: Those below. Only the first four apply to an embedding.
     """
     matrix = named(X)
     seed, threads = seed_of(seed), threads_of(threads)
@@ -42,8 +43,4 @@ def leverage(
         if by is not None:
             raise ValueError("by applies only to counts: the cells of an embedding are scored together")
         plan = _core.LeverageOptions(plain(options), False)
-        if is_dask(matrix.values):
-            from ._dask import DaskPasses
-
-            return _core.leverage_of_blocks(DaskPasses(matrix.values, listener), plan)
-        return _core.leverage_of_cells(as_cells(matrix.values), plan, seed, threads, listener)
+        return _core.leverage_of_cells(anywhere(matrix.values, listener), plan, seed, threads, listener)

@@ -13,6 +13,7 @@ import pandas as pd
 from . import _core
 from ._labels import positions
 from ._options import plain
+from ._progress import Listener
 
 #: A numpy array, data frame, scipy sparse matrix or Dask array, or an h5py, zarr or anndata matrix on disk.
 Matrix = Any
@@ -114,6 +115,15 @@ def as_cells(values: Matrix) -> _core.Cells:
     return _core.cells_on_demand(values.shape[0], values.shape[1], read)
 
 
+def anywhere(values: Matrix, listener: Listener) -> _core.Cells:
+    """An embedding, which stays where it lies if it is a Dask array."""
+    if not is_dask(values):
+        return as_cells(values)
+    from ._dask import cells_of
+
+    return cells_of(values, listener)
+
+
 class _Slabs:
     """Reads an h5py or zarr array by whole rows of chunks, which it would otherwise decode for every few cells."""
 
@@ -157,8 +167,6 @@ def as_counts(matrix: Named, options: Mapping[str, Any]) -> tuple[_core.Counts, 
     if settled["normalised"] and settled.get("total") is not None:
         raise ValueError("the matrix is normalised already, so total does not apply")
     if settled.get("features") is not None:
-        if settled.get("genes") is not None or settled.get("span") is not None:
-            raise ValueError("features names the genes, so genes and span do not apply")
         settled["features"] = positions("features", settled["features"], counts.cols, matrix.genes)
         if len(settled["features"]) == 0:
             raise ValueError("features names no gene")

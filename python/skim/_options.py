@@ -1,56 +1,27 @@
-"""The keyword options of the public functions. Their defaults and ranges are the C++ library's."""
+"""The keyword options of the public functions. Their names, defaults, ranges and help are the C++ library's."""
 
+import inspect
 import operator
-from collections.abc import Iterable, Mapping
-from typing import Any, TypedDict
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import ArrayLike
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Table = Iterable[tuple[str, str, Any]]
 
 
-class GeneOptions(TypedDict, total=False):
-    """How counts are normalised, and which genes are used."""
+def documented(**tables: Table) -> Callable[[Function], Function]:
+    """Adds the options of the library's tables to a function's help, each table under its keyword."""
 
-    genes: int
-    features: ArrayLike
-    span: float
-    total: float
-    normalised: bool
+    def add(function: Function) -> Function:
+        for heading, table in tables.items():
+            lines = [f"    {name}: {text}{'' if usual is None else f' ({usual})'}." for name, text, usual in table]
+            if lines and function.__doc__:
+                function.__doc__ = "\n".join([inspect.cleandoc(function.__doc__), "", f"Options of {heading}:", *lines])
+        return function
 
-
-class PcaOptions(GeneOptions, total=False):
-    components: int
-    clip: float
-
-
-class LeverageOptions(GeneOptions, total=False):
-    rank: int
-    estimate: bool
-    buckets: int
-    distortion: float
-
-
-class SketchOptions(PcaOptions, LeverageOptions, total=False):
-    """Each method takes only its own."""
-
-    clusters: int
-    filter_ratio: float
-    filter_guard: bool
-    latent: int
-    epochs: int
-    stride: int
-    batches: int
-    learning_rate: float
-    beta1: float
-    beta2: float
-    epsilon: float
-    kmeans_rounds: int
-    kmeans_sample: int
-    keep_feedback: bool
-    refine_rounds: int
-    group_picks: int
-    part_size: int
-    splits: int
+    return add
 
 
 def plain(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -58,8 +29,14 @@ def plain(options: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value.item() if isinstance(value, np.generic) else value for name, value in options.items()}
 
 
-def pca_options_among(options: Mapping[str, Any]) -> Any:
-    return {name: value for name, value in options.items() if name in PcaOptions.__annotations__}
+def among(options: Mapping[str, Any], table: Table) -> dict[str, Any]:
+    """Those of `options` that a table has."""
+    return {name: options[name] for name, _, _ in table if name in options}
+
+
+def without(options: Mapping[str, Any], table: Table) -> dict[str, Any]:
+    """The others."""
+    return {name: value for name, value in options.items() if name not in {row[0] for row in table}}
 
 
 def refuse_options(options: Mapping[str, Any], what: str) -> None:

@@ -1,13 +1,13 @@
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from typing_extensions import Unpack
 
 from . import _core
 from ._matrices import Matrix, as_counts, named
-from ._options import PcaOptions, threads_of
+from ._options import documented, threads_of
 from ._progress import Progress, listening
 
 
@@ -57,15 +57,15 @@ class Pca:
     model: PcaModel
 
 
-def pca(X: Matrix, *, threads: int = 0, progress: Progress = None, **options: Unpack[PcaOptions]) -> Pca:
+@documented(PCA=_core.pca_table)
+def pca(X: Matrix, *, threads: int = 0, progress: Progress = None, **options: Any) -> Pca:
     """Chooses variable genes, normalises, scales and finds principal components, as Seurat does.
 
     Args:
         X: Counts, or their logarithms, with one row a cell: dense or sparse, in memory or on disk.
         threads: As in `skim.sketch`.
         progress: As in `skim.sketch`.
-        **options: `components` (50), `genes` (3,000) or a list of `features`, `span`, `total`, `clip`, and
-            `normalised`, which by default is told from the values.
+        **options: Those below. `features` may be names, positions or a mask.
     """
     matrix = named(X)
     counts, settled = as_counts(matrix, options)

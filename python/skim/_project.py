@@ -1,19 +1,18 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from typing_extensions import Unpack
 
 from . import _core
 from ._labels import aligned, has_names
 from ._matrices import Matrix, Named, as_cells, as_counts, holds_counts, is_dask, named
-from ._options import PcaOptions, choice, refuse_options, threads_of, whole
+from ._options import documented, plain, refuse_options, threads_of, without
 from ._pca import Pca, PcaModel
 from ._progress import Listener, Progress, listening
-from ._projector import Projector, vote_options
+from ._projector import Projector
 from ._sketch import Sketch, sketch_rows
 
 
@@ -29,6 +28,7 @@ class Projection:
     options: dict[str, Any] = field(default_factory=dict, repr=False)  #: Those of the vote, as they were used.
 
 
+@documented(projection=_core.project_table)
 def project(
     X: Matrix,
     sketch: Sketch | ArrayLike,
@@ -36,13 +36,10 @@ def project(
     *,
     values: ArrayLike | None = None,
     umap: ArrayLike | None = None,
-    neighbours: int | None = None,
-    metric: Literal["compressed", "euclidean", "cosine"] | None = None,
-    carry: Literal["auto", "mean", "correction"] | None = None,
     counts: bool | None = None,
     threads: int = 0,
     progress: Progress = None,
-    **options: Unpack[PcaOptions],
+    **options: Any,
 ) -> Projection:
     """Carries what was found out about a sketch to every cell, through its nearest sketch cells.
 
@@ -55,22 +52,21 @@ def project(
         labels: One column of labels, or a data frame or dictionary of several. A cell without one does not vote.
         values: Numbers, such as pseudotime or corrected PCs. NaN is missing.
         umap: The sketch's map, in two or three columns.
-        neighbours: How many sketch cells vote. 50 with the Euclidean metric is Seurat's vote.
-        metric: How distances are measured.
-        carry: Whether values are averaged, or taken as corrections of the embedding's columns.
         counts: Whether `X` holds counts, for which a PCA is fitted on the sketch. By default a sparse matrix does.
         threads: As in `skim.sketch`.
         progress: As in `skim.sketch`.
-        **options: For counts, those of `skim.pca`; the defaults here are 30 components of 2,000 genes.
+        **options: Those below, and for counts those of `skim.pca`, by default 30 components of 2,000 genes.
     """
     matrix = named(X)
     threads = threads_of(threads)
     on_counts = holds_counts(matrix, counts)
     if labels is None and values is None and umap is None and not on_counts:
         raise TypeError("give labels, values or umap to project")
+    vote = {name: usual if options.get(name) is None else options[name] for name, _, usual in _core.project_table}
+    vote, options = plain(vote), without(options, _core.project_table)
+    _core.ProjectOptions(vote)  # Refuses a wrong one before the long work.
     if not on_counts:
         refuse_options(options, "a projection in an embedding")
-    vote = _vote(neighbours, metric, carry)
     picks = _Picks(sketch_rows(sketch, matrix), matrix)
     columns = _label_columns(labels, picks)
     analysis = (
@@ -105,17 +101,6 @@ def project(
         fitted,
         vote,
     )
-
-
-def _vote(neighbours: int | None, metric: str | None, carry: str | None) -> dict[str, Any]:
-    usual = _core.ProjectOptions()
-    vote = {
-        "neighbours": usual.neighbours if neighbours is None else whole("neighbours", neighbours),
-        "metric": choice("the metric", metric or usual.metric.name, _core.Metric.__members__),
-        "carry": choice("carry", carry or usual.carry.name, _core.Carry.__members__),
-    }
-    vote_options(vote).check()
-    return vote
 
 
 class _Picks:

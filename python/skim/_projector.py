@@ -14,14 +14,6 @@ from ._progress import Listener, silent
 Analysis = tuple[list[list[str]], NDArray[np.float64], NDArray[np.float64]]
 
 
-def vote_options(vote: Mapping[str, Any]) -> _core.ProjectOptions:
-    options = _core.ProjectOptions()
-    options.neighbours = vote["neighbours"]
-    options.metric = _core.Metric[vote["metric"]]
-    options.carry = _core.Carry[vote["carry"]]
-    return options
-
-
 class Projector:
     """It travels as its arguments, and is fitted again where it arrives."""
 
@@ -35,7 +27,9 @@ class Projector:
         listener: Listener = silent,
     ) -> None:
         self._arguments = (coordinates, rows, analysis, vote)
-        self.core = _core.make_projector(as_cells(coordinates), rows, *analysis, vote_options(vote), threads, listener)
+        self.core = _core.make_projector(
+            as_cells(coordinates), rows, *analysis, _core.ProjectOptions(dict(vote)), threads, listener
+        )
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Projector, self._arguments

@@ -4,16 +4,15 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from typing_extensions import Unpack
 
 from . import _core
 from ._labels import label_codes, positions
-from ._matrices import Matrix, Named, as_cells, as_counts, holds_counts, is_dask, named
-from ._options import SketchOptions, choice, plain, seed_of, threads_of, whole
+from ._matrices import Matrix, Named, anywhere, as_counts, holds_counts, named
+from ._options import choice, documented, plain, seed_of, threads_of, whole
 from ._progress import Progress, listening
 
 #: The names that `method` takes.
-METHODS: tuple[str, ...] = _core.methods
+METHODS: tuple[str, ...] = tuple(_core.methods)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +43,7 @@ class Sketch:
         return picked
 
 
+@documented(**_core.methods)
 def sketch(
     X: Matrix,
     n: int | None = None,
@@ -60,7 +60,7 @@ def sketch(
     counts: bool | None = None,
     threads: int = 0,
     progress: Progress = None,
-    **options: Unpack[SketchOptions],
+    **options: Any,
 ) -> Sketch:
     """Picks exactly `n` distinct cells, keeping rare types.
 
@@ -80,7 +80,7 @@ def sketch(
         threads: 0 uses every core. The result is the same for any number.
         progress: True or False to show or hide a bar, or a function of (stage, done, total). By default the bar
             appears after a second, in a terminal or a notebook.
-        **options: Those of the method, such as `clusters`, and for counts those of `skim.pca` or `skim.leverage`.
+        **options: Those of the method, below, and for counts those of `skim.pca` or `skim.leverage`.
 
     Raises:
         ValueError: If the matrix is empty or not finite, or the size or an option is out of range.
@@ -106,12 +106,8 @@ def sketch(
     size = plan.largest_size(matrix.rows) if by_cap else _size(n, fraction, matrix.rows)
 
     with listening(progress) as listener:
-        if is_dask(matrix.values):
-            from ._dask import DaskPasses
-
-            result = _core.sketch_blocks(DaskPasses(matrix.values, listener), size, plan, threads)
-        else:
-            result = _core.sketch(as_cells(matrix.values) if source is None else source, size, plan, threads, listener)
+        cells = anywhere(matrix.values, listener) if source is None else source
+        result = _core.sketch(cells, size, plan, threads, listener)
     arrays = result.take_arrays()
     if "filtered" in arrays:
         arrays["filtered"] = arrays["filtered"].view(bool)

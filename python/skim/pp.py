@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
-from typing_extensions import Unpack
 
 from . import _anndata, _leverage, _pca, _sketch
-from ._options import LeverageOptions, PcaOptions, SketchOptions
 from ._progress import Progress
 
 if TYPE_CHECKING:
@@ -39,7 +37,7 @@ def sketch(
     subset: bool = False,
     threads: int = 0,
     progress: Progress = None,
-    **options: Unpack[SketchOptions],
+    **options: Any,
 ) -> AnnData | None:
     """Marks a sketch in `adata`, which keeps all its cells. The other arguments are those of `skim.sketch`.
 
@@ -103,7 +101,7 @@ def pca(
     copy: bool = False,
     threads: int = 0,
     progress: Progress = None,
-    **options: Unpack[PcaOptions],
+    **options: Any,
 ) -> AnnData | None:
     """`skim.pca` of the counts in `X` or `layer`, which are left as they are.
 
@@ -136,7 +134,7 @@ def leverage(
     seed: int = 0,
     threads: int = 0,
     progress: Progress = None,
-    **options: Unpack[LeverageOptions],
+    **options: Any,
 ) -> AnnData | None:
     """Sets `obs[key_added]` to `skim.leverage`, and `uns[key_added]["params"]`. The matrix is chosen as in `sketch`."""
     matrix, counts, chosen = _anndata.representation(adata, use_rep, layer, n_pcs)

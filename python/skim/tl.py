@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from typing_extensions import Unpack
 
-from . import _anndata, _evaluate, _project
+from . import _anndata, _core, _evaluate, _project
 from ._labels import find
-from ._options import PcaOptions, pca_options_among
+from ._options import among
 from ._progress import Progress
 
 if TYPE_CHECKING:
@@ -28,9 +27,6 @@ def project(
     *,
     values: str | Sequence[str] = (),
     umap: bool | str = False,
-    neighbours: int | None = None,
-    metric: Literal["compressed", "euclidean", "cosine"] | None = None,
-    carry: Literal["auto", "mean", "correction"] | None = None,
     use_rep: str | None = None,
     n_pcs: int | None = None,
     layer: str | None = None,
@@ -38,7 +34,7 @@ def project(
     copy: bool = False,
     threads: int = 0,
     progress: Progress = None,
-    **options: Unpack[PcaOptions],
+    **options: Any,
 ) -> AnnData | None:
     """Carries the analysis of `sketch` to all cells of `adata`. The other arguments are those of `skim.project`.
 
@@ -72,16 +68,13 @@ def project(
         {key: _anndata.entry(sketch.obs, key, "sketch.obs") for key in label_keys} or None,
         values=np.column_stack(tables) if tables else None,
         umap=_anndata.entry(sketch.obsm, umap_keys[0], "sketch.obsm") if umap_keys else None,
-        neighbours=neighbours,
-        metric=metric,
-        carry=carry,
         counts=counts,
         threads=threads,
         progress=progress,
         **_anndata.with_gene_mask(adata, options),
     )
 
-    results = _Results(output, {"sketch_cells": sketch.n_obs, **chosen, **found.options, **options})
+    results = _Results(output, {"sketch_cells": sketch.n_obs, **chosen, **options, **found.options})
     names = iter(keys)
     for source, key in zip(label_keys, names, strict=False):
         results.put(key, found.labels[source].array, source)
@@ -109,10 +102,9 @@ def evaluate(
     n_pcs: int | None = None,
     layer: str | None = None,
     seed: int = 0,
-    robust_q: float | None = None,
-    transport_cells: int | None = None,
     threads: int = 0,
     progress: Progress = None,
+    **options: Any,
 ) -> _evaluate.Evaluation:
     """Returns `skim.evaluate` of the sketch marked in `obs[key]` by `skim.pp.sketch`.
 
@@ -131,12 +123,10 @@ def evaluate(
         labels=_anndata.column(adata, labels),
         by=_anndata.column(adata, by),
         seed=seed,
-        robust_q=robust_q,
-        transport_cells=transport_cells,
         counts=counts,
         threads=threads,
         progress=progress,
-        **pca_options_among(drawn if counts else {}),
+        **among(drawn if counts else {}, _core.pca_table) | options,
     )
 
 

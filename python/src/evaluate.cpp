@@ -10,10 +10,7 @@ Evaluation evaluation_of(const Cells& cells, nb::handle indices, nb::handle weig
                          const nb::dict& given, int threads, nb::handle listener) {
     const Selection picks{vector_of<Index>(indices), vector_of<double>(weights)};
     EvaluateOptions options{.seed = seed, .threads = threads, .progress = execution_for(threads, listener).progress};
-    Keywords keywords(given);
-    keywords.read("robust_q", options.q);
-    keywords.read("transport_cells", options.transport_cells);
-    keywords.finish("an evaluation");
+    set_options(options.table(), given_options(given), "an evaluation");
     return without_gil([&] { return evaluate(cells, picks, options); });
 }
 
@@ -66,6 +63,7 @@ void bind_evaluate(nb::module_& module) {
         .def_prop_ro("estimator", &Evaluation::estimator)
         .def("composition", composition_rows)
         .def("report", report_of);
+    module.attr("evaluate_table") = describe(EvaluateOptions{}.table());
     module.def("evaluate", evaluation_of);
 }
 

@@ -1,81 +1,53 @@
 #pragma once
 
-// Fills the library's option structs from keyword arguments, so that defaults and ranges are stated only in C++.
+// Keyword arguments as the library's `GivenOptions`, whose tables have the names, ranges, help and defaults.
 
 #include <string>
-#include <type_traits>
+#include <variant>
 
 #include "binding.hpp"
-#include "skim/leverage/leverage_options.hpp"
-#include "skim/preprocess/pca_options.hpp"
+#include "skim/options/by_name.hpp"
 
 namespace skim::python {
 
-/// Keyword arguments. None stands for the default.
-class Keywords {
-public:
-    explicit Keywords(nb::dict given) : given_(std::move(given)) {}
-
-    template <typename Value>
-    void read(const char* name, Value& value) {
-        known_.append(name);
-        if (!given_.contains(name) || given_[name].is_none()) {
-            return;
-        }
-        const nb::object object = given_[name];
-        if constexpr (std::is_same_v<Value, std::vector<Index>>) {
-            value = vector_of<Index>(object);
-        } else if (!nb::try_cast(object, value)) {
-            const char* kind = std::is_same_v<Value, bool> ? "True or False"
-                               : std::is_integral_v<Value> ? "a whole number in range"
-                                                           : "a number";
-            throw nb::type_error(
-                detail::message(name, " must be ", kind, ", but is ", nb::repr(object).c_str()).c_str());
+/// None stands for the default.
+[[nodiscard]] inline GivenOptions given_options(const nb::dict& keywords) {
+    GivenOptions given;
+    for (const auto& [key, value] : keywords) {
+        const auto name = nb::cast<std::string>(key);
+        if (Index whole = 0; nb::isinstance<nb::bool_>(value)) {
+            given[name] = nb::cast<bool>(value);
+        } else if (nb::isinstance<nb::int_>(value) && nb::try_cast(value, whole)) {
+            given[name] = whole;
+        } else if (nb::isinstance<nb::float_>(value) || nb::isinstance<nb::int_>(value)) {
+            given[name] = nb::cast<double>(value);
+        } else if (nb::isinstance<nb::str>(value)) {
+            given[name] = nb::cast<std::string>(value);
+        } else if (Vector<Index> rows; nb::try_cast(value, rows, /*convert=*/false)) {
+            given[name] = vector_of<Index>(value);
+        } else if (!value.is_none()) {
+            given[name] = std::vector<std::string>();  // Fits no option.
         }
     }
-
-    /// Refuses any keyword that was not read, since it would have no effect on `what`.
-    void finish(std::string_view what) const {
-        for (const auto& [name, value] : given_) {
-            if (!value.is_none() && !nb::cast<bool>(known_.attr("__contains__")(name))) {
-                const nb::str list(nb::str(", ").attr("join")(known_));
-                throw nb::type_error(detail::message(nb::repr(name).c_str(), " is not an option of ", what,
-                                                     known_.empty() ? "" : "; its options are ", list.c_str())
-                                         .c_str());
-            }
-        }
-    }
-
-private:
-    nb::dict given_;
-    nb::list known_;
-};
-
-inline void read_genes(Keywords& keywords, GeneOptions& genes, Normalisation& normalisation) {
-    keywords.read("genes", genes.count);
-    keywords.read("features", genes.list);
-    keywords.read("span", genes.span);
-    keywords.read("total", normalisation.total);
-    keywords.read("normalised", normalisation.done.emplace());  // The package has judged the values.
+    return given;
 }
 
-inline void read_pca(Keywords& keywords, PcaOptions& options) {
-    keywords.read("components", options.components);
-    keywords.read("clip", options.clip);
-    read_genes(keywords, options.genes, options.normalisation);
-}
-
-inline void read_leverage(Keywords& keywords, LeverageOptions& options, bool on_counts) {
-    keywords.read("estimate", options.estimate);
-    if (options.estimate) {
-        keywords.read("buckets", options.buckets);
-        keywords.read("distortion", options.distortion);
-    } else {
-        keywords.read("rank", options.rank);
+/// For each row, its name, its help, and its default or None.
+[[nodiscard]] inline nb::list describe(const OptionTable& table) {
+    const auto usual = []<typename Field>(const Field& field) -> nb::object {
+        if constexpr (std::is_same_v<Field, OptionWords>) {
+            return nb::cast(field.words.at(field.current));
+        } else if constexpr (std::is_arithmetic_v<std::remove_pointer_t<Field>>) {
+            return nb::cast(*field);
+        } else {
+            return nb::none();
+        }
+    };
+    nb::list rows;
+    for (const OptionRow& row : table) {
+        rows.append(nb::make_tuple(row.name, row.help, std::visit(usual, row.field)));
     }
-    if (on_counts) {
-        read_genes(keywords, options.genes, options.normalisation);
-    }
+    return rows;
 }
 
 }  // namespace skim::python

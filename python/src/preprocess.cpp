@@ -8,13 +8,6 @@
 namespace skim::python {
 namespace {
 
-PcaOptions pca_options(const nb::dict& given, PcaOptions options) {
-    Keywords keywords(given);
-    read_pca(keywords, options);
-    keywords.finish("a PCA");
-    return options;
-}
-
 /// The fields of Python's `PcaModel`.
 nb::dict model_fields(PcaModel model) {
     nb::dict fields;
@@ -42,14 +35,14 @@ PcaModel model_of(nb::handle model) {
 }
 
 nb::tuple pca_of(const Counts& counts, const nb::dict& given, int threads, nb::handle listener) {
-    const PcaOptions options = pca_options(given, {});
+    const PcaOptions options = pca_options(given_options(given));
     PcaResult result = without_gil([&] { return pca(counts, options, execution_for(threads, listener)); });
     return nb::make_tuple(model_fields(std::move(result.model)), to_numpy(std::move(result.embedding)));
 }
 
 nb::dict sketch_pca_of(const Counts& counts, const Vector<Index>& rows, const nb::dict& given, int threads,
                        nb::handle listener) {
-    const PcaOptions options = pca_options(given, sketch_pca_options());
+    const PcaOptions options = pca_options(given_options(given), sketch_pca_options());
     return model_fields(
         without_gil([&] { return fit_sketch_pca(counts, span_of(rows), options, execution_for(threads, listener)); }));
 }
@@ -59,12 +52,8 @@ nb::object transform(nb::handle fields, const Counts& counts, int threads, nb::h
     return to_numpy(without_gil([&] { return project_pca(model, counts, execution_for(threads, listener)); }));
 }
 
-LeverageOptions leverage_options(const nb::dict& given, bool on_counts) {
-    LeverageOptions options;
-    Keywords keywords(given);
-    read_leverage(keywords, options, on_counts);
-    keywords.finish(on_counts ? "leverage on counts" : "leverage on an embedding");
-    return options;
+LeverageOptions leverage_options_for(const nb::dict& given, bool on_counts) {
+    return leverage_options(given_options(given), on_counts);
 }
 
 nb::object leverage_of_cells(const Cells& cells, const LeverageOptions& options, std::uint64_t seed, int threads,
@@ -81,10 +70,12 @@ nb::object leverage_of_counts(const Counts& counts, const LeverageOptions& optio
 }  // namespace
 
 void bind_preprocess(nb::module_& module) {
+    module.attr("pca_table") = describe(PcaOptions{}.table());
+    module.attr("leverage_table") = describe(LeverageOptions{}.table());
     module.def("pca", pca_of);
     module.def("fit_sketch_pca", sketch_pca_of);
     module.def("project_pca", transform);
-    nb::class_<LeverageOptions>(module, "LeverageOptions").def(nb::new_(&leverage_options));
+    nb::class_<LeverageOptions>(module, "LeverageOptions").def(nb::new_(&leverage_options_for));
     module.def("leverage_of_cells", leverage_of_cells);
     module.def("leverage_of_counts", leverage_of_counts);
 }

@@ -1,9 +1,16 @@
 #include "skim/project.hpp"
 
-#include "binding.hpp"
+#include "keywords.hpp"
+#include "skim/scaling/gather.hpp"
 
 namespace skim::python {
 namespace {
+
+ProjectOptions project_options(const nb::dict& given) {
+    ProjectOptions options;
+    set_options(options.table(), given_options(given), "a projection");
+    return options;
+}
 
 Projector make_projector(const Cells& sketch, nb::handle rows, std::vector<std::vector<std::string>> labels,
                          nb::handle values, nb::handle umap, const ProjectOptions& options, int threads,
@@ -38,20 +45,8 @@ nb::tuple project_block(const Projector& projector, const Cells& block, Index fi
 }  // namespace
 
 void bind_project(nb::module_& module) {
-    nb::enum_<Metric>(module, "Metric")
-        .value("compressed", Metric::compressed)
-        .value("euclidean", Metric::euclidean)
-        .value("cosine", Metric::cosine);
-    nb::enum_<Carry>(module, "Carry")
-        .value("auto", Carry::automatic)
-        .value("mean", Carry::mean)
-        .value("correction", Carry::correction);
-    nb::class_<ProjectOptions>(module, "ProjectOptions")
-        .def(nb::init<>())
-        .def_rw("neighbours", &ProjectOptions::neighbours)
-        .def_rw("metric", &ProjectOptions::metric)
-        .def_rw("carry", &ProjectOptions::carry)
-        .def("check", &ProjectOptions::check);
+    module.attr("project_table") = describe(ProjectOptions{}.table());
+    nb::class_<ProjectOptions>(module, "ProjectOptions").def(nb::new_(&project_options));
     nb::class_<Projector>(module, "Projector").def("project", project_block);
     module.def("make_projector", make_projector);
     module.def("copy_rows", copy_rows_of);

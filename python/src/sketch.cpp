@@ -2,48 +2,14 @@
 
 #include "keywords.hpp"
 #include "skim/methods/gs.hpp"
-#include "skim/sketch_counts.hpp"
+#include "skim/sketch.hpp"
 
 namespace skim::python {
 namespace {
 
-void read_skim(Keywords& keywords, SketchOptions& options) {
-    keywords.read("clusters", options.kmeans.clusters);
-    keywords.read("filter_ratio", options.filter.ratio);
-    keywords.read("filter_guard", options.filter.guard);
-    keywords.read("latent", options.autoencoder.latent);
-    keywords.read("epochs", options.autoencoder.epochs);
-    keywords.read("stride", options.autoencoder.stride);
-    keywords.read("batches", options.autoencoder.batches);
-    keywords.read("learning_rate", options.autoencoder.learning_rate);
-    keywords.read("beta1", options.autoencoder.beta1);
-    keywords.read("beta2", options.autoencoder.beta2);
-    keywords.read("epsilon", options.autoencoder.epsilon);
-    keywords.read("kmeans_rounds", options.kmeans.rounds);
-    keywords.read("kmeans_sample", options.kmeans.sample_per_cluster);
-    keywords.read("keep_feedback", options.keep_feedback);
-}
-
-SketchOptions sketch_options(const std::string& method, std::uint64_t seed, const nb::dict& given, bool on_counts) {
-    SketchOptions options{.method = method_named(method), .seed = seed};
-    Keywords keywords(given);
-    if (options.method == Method::skim) {
-        read_skim(keywords, options);
-    } else if (options.method == Method::refined) {
-        keywords.read("refine_rounds", options.refined.rounds);
-        keywords.read("group_picks", options.refined.group_picks);
-    } else if (options.method == Method::treehopper) {
-        keywords.read("part_size", options.treehopper.part_size);
-    } else if (options.method == Method::scsampler) {
-        keywords.read("splits", options.scsampler.splits);
-    }
-    if (options.method == Method::leverage) {
-        read_leverage(keywords, options.leverage, on_counts);
-    } else if (on_counts) {
-        read_pca(keywords, options.pca);
-    }
-    keywords.finish("the method " + method + (on_counts ? " on counts" : " on an embedding"));
-    options.check();
+SketchOptions options_for(const std::string& method, std::uint64_t seed, const nb::dict& keywords, bool on_counts) {
+    SketchOptions options = sketch_options(method_named(method), given_options(keywords), on_counts);
+    options.seed = seed;
     return options;
 }
 
@@ -91,17 +57,17 @@ nb::object gs_of(const Cells& cells, Index size, Index boxes, double tolerance, 
 }  // namespace
 
 void bind_sketch(nb::module_& module) {
-    nb::list names;
-    for (const MethodEntry& entry : methods()) {
-        names.append(entry.name);
+    nb::dict tables;
+    for (SketchOptions defaults; const MethodEntry& entry : methods()) {
+        tables[nb::cast(entry.name)] = describe(entry.table(defaults));
     }
-    module.attr("methods") = nb::tuple(names);
+    module.attr("methods") = tables;
     module.def("size_for_fraction", size_for_fraction);
     nb::class_<SketchOptions>(module, "SketchOptions")
         .def("set_groups", set_groups)
         .def("largest_size", [](const SketchOptions& self, Index cells) { return largest_size(cells, self.groups); });
     nb::class_<SketchResult>(module, "SketchResult").def("take_arrays", take_arrays);
-    module.def("sketch_options", sketch_options);
+    module.def("sketch_options", options_for);
     module.def("sketch", sketch_of<Cells>);
     module.def("sketch", sketch_of<Counts>);
     module.def("gs", gs_of);

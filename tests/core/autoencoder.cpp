@@ -1,4 +1,5 @@
 #include <skim/methods/skim/autoencoder.hpp>
+#include <skim/methods/skim/losses.hpp>
 
 #include "support/catch.hpp"
 #include "support/simulate.hpp"
@@ -36,7 +37,7 @@ TEST_CASE("training from Gram matrices and from the cells give the same losses")
     const AutoencoderOptions options{.latent = 7, .epochs = 4, .batches = GENERATE(5, 32)};
     const ScaledCells scaled = standardise(cells);
     const Trajectory models = train_from_cells(scaled, {cells.rows(), options.batches, 9}, options, 9);
-    const RowMatrix<float> direct = losses(scaled, models);
+    const RowMatrix<float> direct = losses_pass({scaled, {}}, models);
     CHECK((record_feedback(cells, options, 9).array() / direct.array() - 1).abs().maxCoeff() < 1e-4);
 }
 
@@ -47,34 +48,6 @@ TEST_CASE("a stride keeps every stride-th loss") {
     REQUIRE(some.cols() == 2);
     CHECK(some.col(0) == all.col(2));
     CHECK(some.col(1) == all.col(5));
-}
-
-TEST_CASE("passes over separate blocks merge, in any order, to the bits of one pass") {
-    const RowMatrix<float> cells = typed_cells(4 * tile_rows + 77, 12, 4);
-    const Index block_rows = tile_rows * GENERATE(1, 3);
-    const auto each_block_backwards = [&](const auto& visit) {
-        for (Index first = cells.rows() / block_rows * block_rows; first >= 0; first -= block_rows) {
-            visit(Cells(cells.middleRows(first, std::min(block_rows, cells.rows() - first))), first);
-        }
-    };
-
-    Moments measured;
-    each_block_backwards([&](const Cells& block, Index first) { measured.merge(moments(block, first)); });
-    const Scaling scaling = measured.scaling();
-    const BatchPlan plan(cells.rows(), 32, 6);
-    BatchGrams grams;
-    each_block_backwards([&](const Cells& block, Index first) {
-        grams.merge(batch_grams({block, scaling}, first, plan));
-    });
-    const Trajectory models = train_from_grams(grams, cells.cols(), plan, {}, 6);
-    RowMatrix<float> feedback(cells.rows(), 15);
-    each_block_backwards([&](const Cells& block, Index first) {
-        feedback.middleRows(first, block.rows()) = losses({block, scaling}, models);
-    });
-
-    CHECK(grams.sums == batch_grams(standardise(cells), 0, plan).sums);
-    CHECK(feedback == record_feedback(cells, {}, 6));
-    CHECK_THROWS_WITH(moments(cells, 5), ContainsSubstring("multiple of 2048"));
 }
 
 }  // namespace

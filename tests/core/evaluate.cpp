@@ -1,4 +1,5 @@
 #include <skim/evaluate.hpp>
+#include <skim/evaluate/coverage.hpp>
 #include <skim/sketch.hpp>
 
 #include "support/catch.hpp"

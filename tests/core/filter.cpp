@@ -1,3 +1,4 @@
+#include <skim/core/smallest.hpp>
 #include <skim/methods/skim/filter.hpp>
 
 #include "support/catch.hpp"

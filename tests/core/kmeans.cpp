@@ -2,6 +2,7 @@
 
 #include <set>
 #include <skim/methods/skim/kmeans.hpp>
+#include <skim/neighbours/faiss_kmeans.hpp>
 
 #include "support/catch.hpp"
 #include "support/simulate.hpp"
@@ -27,9 +28,15 @@ TEST_CASE("skipping centres by norm finds what brute force finds") {
     const Eigen::VectorXf size = normal_matrix(3000, 1, 1).array().exp();
     const RowMatrix<float> points = size.asDiagonal() * (normal_matrix(3000, cols, 2).array() * 0.1F + 1).matrix();
     const RowMatrix<float> centres = points.topRows(count);
-    const ScaledCells cells{points, {}};
     const std::vector<Index> rows = all_rows(3000);
-    CHECK(assign_clusters(cells, rows, squared_norms(cells, rows), centres) == nearest_centres(cells, rows, centres));
+    const std::vector<std::int32_t> found = detail::clusters_pass({{points, {}}, {}, rows}, centres);
+    Index wrong = 0;
+    for (const Index row : rows) {
+        const Eigen::VectorXd squared =
+            (centres.cast<double>().rowwise() - points.row(row).cast<double>()).rowwise().squaredNorm();
+        wrong += static_cast<Index>(squared[found[row]] > squared.minCoeff() * (1 + 1e-5));
+    }
+    CHECK(wrong == 0);
 }
 
 TEST_CASE("k-means separates two clouds among the rows given, at any scale and offset") {

@@ -1,7 +1,7 @@
 #include <Eigen/Eigenvalues>
 #include <limits>
 #include <numeric>
-#include <skim/methods/leverage.hpp>
+#include <skim/leverage.hpp>
 
 #include "support/catch.hpp"
 #include "support/counts.hpp"
@@ -58,7 +58,7 @@ TEST_CASE("each group of counts is scored alone, even with a gene that it lacks 
         const auto rows = Eigen::seq(group, 199, 2);
         const Eigen::VectorXd found = scores(rows);
         const auto rank = static_cast<Index>(std::round(found.sum()));
-        const Eigen::MatrixXd expression = test::dense_expression(dense(rows, Eigen::all));
+        const Eigen::MatrixXd expression = test::dense_expression(dense(rows, Eigen::indexing::all));
         CHECK(rank == (expression.colwise().sum().array() > 0).count() - 1);
         CHECK(found.isApprox(leverage_by_cells(expression, rank), 1e-8));
     }
@@ -110,9 +110,8 @@ TEST_CASE("cells with no score are drawn last") {
     RowMatrix<float> dense = test::typed_counts(100, 20, 6);
     dense.topRows(30).array() += 1;
     dense.bottomLeftCorner(70, 10).setZero();
-    std::vector<double> scores;
-    const Picker pick =
-        detail::leverage_picker(counts_from_dense(dense), {.genes = {.list = all_rows(10)}}, {}, 0, {}, scores);
+    const std::vector<double> scores = leverage(counts_from_dense(dense), {.genes = {.list = all_rows(10)}});
+    const auto pick = [&](const Task& task) { return sample_by_score(scores, task); };
     const Selection picks = pick({all_rows(100), 50, 1});
     REQUIRE(picks.indices.size() == 50);
     CHECK(picks.indices[29] == 29);

@@ -1,3 +1,4 @@
+#include <skim/neighbours/box_search.hpp>
 #include <skim/neighbours/nearest.hpp>
 
 #include "support/catch.hpp"
@@ -16,28 +17,26 @@ TEST_CASE("the k cheapest points are those of a full sort, ties included") {
     const auto [count, k] =
         GENERATE(table<Index, Index>({{1, 1}, {5, 5}, {65, 64}, {900, 1}, {900, 7}, {900, 16}, {900, 300}}));
     const Index cols = GENERATE(1, 19);
-    const bool tolled = GENERATE(false, true);
-    CAPTURE(count, k, cols, tolled);
+    const bool surcharged = GENERATE(false, true);
+    CAPTURE(count, k, cols, surcharged);
     const RowMatrix<float> points = whole_points(count, cols, 1);
     const RowMatrix<float> queries = whole_points(70, cols, 1);
-    const RowMatrix<float> tolls = 3 * normal_matrix(count, 1, 3).array().abs().round() + points.col(0).array().abs();
+    const RowMatrix<float> surcharges =
+        3 * normal_matrix(count, 1, 3).array().abs().round() + points.col(0).array().abs();
 
     std::vector<std::pair<float, Index>> expected;
     for (Index query = 0; query < queries.rows(); ++query) {
         std::vector<std::pair<float, Index>> all;
         for (Index point = 0; point < count; ++point) {
             const float squared = (queries.row(query) - points.row(point)).squaredNorm();
-            all.emplace_back(tolled ? std::sqrt(squared) + tolls(point) : squared, point);
+            all.emplace_back(surcharged ? std::sqrt(squared) + surcharges(point) : squared, point);
         }
         std::ranges::sort(all);
         expected.insert(expected.end(), all.begin(), all.begin() + k);
     }
     at_each_level([&, wanted = k] {
-        detail::NeighbourIndex index(points, {});
-        if (tolled) {
-            index.set_tolls({tolls.data(), static_cast<std::size_t>(tolls.size())});
-        }
-        detail::NeighbourSearch search(index, wanted);
+        const detail::BoxIndex index(points, {});
+        detail::BoxSearch search(index, wanted, std::span(surcharges.data(), surcharged ? surcharges.size() : 0));
         search.find({queries.data(), cols}, queries.rows());
         std::vector<std::pair<float, Index>> found;
         for (Index at = 0; at < std::ssize(expected); ++at) {

@@ -6,6 +6,8 @@
 #include <limits>
 #include <map>
 #include <set>
+#include <skim/methods/geometry/tightest_cover.hpp>
+#include <skim/methods/geometry/tree_traversal.hpp>
 #include <skim/methods/geosketch.hpp>
 #include <skim/methods/hopper.hpp>
 #include <skim/methods/scsampler.hpp>

@@ -1,6 +1,8 @@
 #include <Eigen/Eigenvalues>
 #include <limits>
+#include <skim/linalg/cross_product.hpp>
 #include <skim/preprocess.hpp>
+#include <skim/preprocess/expression.hpp>
 
 #include "support/catch.hpp"
 #include "support/counts.hpp"
@@ -11,7 +13,7 @@ using namespace skim;
 namespace {
 
 Eigen::MatrixXd densely_scaled(const Eigen::MatrixXd& expression, const std::vector<Index>& genes, double clip) {
-    Eigen::MatrixXd scaled = expression(Eigen::all, genes);
+    Eigen::MatrixXd scaled = expression(Eigen::indexing::all, genes);
     for (auto gene : scaled.colwise()) {
         gene.array() -= gene.mean();
         const double deviation = gene.norm() / std::sqrt(gene.size() - 1);
@@ -99,8 +101,8 @@ TEST_CASE("a model fitted on some cells projects the others") {
     std::vector<Index> rows = all_rows(400);
     std::erase_if(rows, [](Index row) { return row % 7 > 3 || row % 5 == 1; });
     const PcaResult fitted = pca(subset_cells(counts_from_dense(dense), rows), {.components = 5});
-    check_against_dense_pca(fitted, test::dense_expression(dense(rows, Eigen::all)));
-    CHECK(project_pca(fitted.model, counts_from_dense(dense))(rows, Eigen::all) == fitted.embedding);
+    check_against_dense_pca(fitted, test::dense_expression(dense(rows, Eigen::indexing::all)));
+    CHECK(project_pca(fitted.model, counts_from_dense(dense))(rows, Eigen::indexing::all) == fitted.embedding);
     CHECK_THROWS_WITH(project_pca(fitted.model, counts_from_dense(dense.leftCols(9))), ContainsSubstring("80 genes"));
 }
 

@@ -1,3 +1,4 @@
+#include <map>
 #include <set>
 #include <skim/sketch.hpp>
 
@@ -37,14 +38,49 @@ TEST_CASE("refined keeps every type, together or in coarse groups, with any thre
     CHECK(sketch(cells, 600, options).indices == result.indices);
 }
 
-TEST_CASE("refined splits duplicates that distance cannot") {
-    const RowMatrix<float> cells = normal_matrix(GENERATE(1, 3), 2, 3).replicate(6000, 1);
-    check_selection(sketch(cells, 3000, {.method = Method::refined}), 3000, cells.rows());
+TEST_CASE("refined covers the cells more tightly than a uniform draw, and its weights give each type's size") {
+    const RowMatrix<float> cells = typed_cells(6000, 12, 5);
+    const Index size = GENERATE(60, 1500);  // Together, and in coarse groups.
+    const auto mean_squared_distance = [&](const Selection& picks) {
+        const RowMatrix<float> picked = cells(picks.indices, Eigen::indexing::all);
+        double sum = 0;
+        for (Index row = 0; row < cells.rows(); ++row) {
+            sum += (picked.rowwise() - cells.row(row)).rowwise().squaredNorm().minCoeff();
+        }
+        return sum / static_cast<double>(cells.rows());
+    };
+    const SketchResult result = sketch(cells, size, {.method = Method::refined});
+    CHECK(mean_squared_distance(result) <
+          0.97 * mean_squared_distance(sketch(cells, size, {.method = Method::uniform})));
+
+    std::map<Index, double> surplus;
+    for (Index at = 0; at < size; ++at) {
+        surplus[type_of(result.indices[at], cells.rows())] += result.weights[at];
+    }
+    for (Index row = 0; row < cells.rows(); ++row) {
+        --surplus[type_of(row, cells.rows())];
+    }
+    for (const auto& [type, cells_too_many] : surplus) {
+        CHECK(std::abs(cells_too_many) <= 12);  // A uniform draw of 1,500 misses the largest type by about 70.
+    }
+}
+
+TEST_CASE("refined splits duplicates that distance cannot, and weighs each value by its copies") {
+    const Index values = GENERATE(1, 3);
+    const RowMatrix<float> cells = normal_matrix(values, 2, 3).replicate(6000, 1);
+    const SketchResult result = sketch(cells, 3000, {.method = Method::refined});
+    check_selection(result, 3000, cells.rows());
+    std::vector<double> weights(values);
+    for (std::size_t at = 0; at < result.indices.size(); ++at) {
+        weights[result.indices[at] % values] += result.weights[at];
+    }
+    CHECK(weights == std::vector<double>(values, 6000));
 }
 
 TEST_CASE("refined counts the cells that it did not fit on") {
-    const RowMatrix<float> cells = typed_cells(140'000, 2, 4);
-    check_selection(sketch(cells, 5, {.method = Method::refined}), 5, cells.rows());
+    RowMatrix<float> cells = normal_matrix(140'000, 2, 4);
+    cells.topRows(35'001).array() += 100;
+    CHECK(sketch(cells, 2, {.method = Method::refined}).weights == std::vector<double>{35'001, 104'999});
 }
 
 }  // namespace

@@ -1,3 +1,4 @@
+#include <skim/core/random.hpp>
 #include <skim/methods/skim/sampler.hpp>
 
 #include "support/catch.hpp"

@@ -45,7 +45,8 @@ struct Claim {
         total -= quotas[at];
     }
     std::vector<Index> order = all_rows(std::ssize(claims));
-    std::ranges::stable_sort(order, std::greater<>(), [&](Index at) { return remainders[at]; });
+    std::sort(order.begin(), order.end(),
+              [&](Index a, Index b) { return remainders[a] != remainders[b] ? remainders[a] > remainders[b] : a < b; });
     for (const Index at : order) {
         if (total > 0 && quotas[at] < claims[at].most) {
             ++quotas[at];

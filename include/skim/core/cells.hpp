@@ -1,14 +1,17 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <cmath>
 #include <functional>
 #include <memory>
 #include <optional>
+#include <stdexcept>
 #include <type_traits>
 #include <utility>
 #include <variant>
 #include <vector>
 
+#include "skim/core/checks.hpp"
 #include "skim/core/types.hpp"
 
 namespace skim {
@@ -42,7 +45,11 @@ struct BlockBuffer {
     std::vector<double> packed;  ///< For `Cells::read` itself.
 };
 
-/// A matrix with one row a cell, in memory or streamed. Every function of skim reads its input through this.
+namespace detail {
+class Remote;
+}
+
+/// A matrix with one row a cell, in memory, streamed or on other machines. All of skim reads its input through this.
 ///
 /// Any dense Eigen matrix, Map, Block or expression converts to it implicitly, with no copy. Like `std::span` it
 /// then only refers to the matrix, which must outlive it.
@@ -54,6 +61,10 @@ public:
 
     /// Cells that `reader` supplies on demand, from a file for example.
     Cells(Index rows, Index cols, Reader reader) : rows_(rows), cols_(cols), reader_(std::move(reader)) {}
+
+    /// Cells that only passes can reach. `remote_cells()` makes them.
+    Cells(Index rows, Index cols, std::shared_ptr<const detail::Remote> remote, Reader refusal)
+        : rows_(rows), cols_(cols), reader_(std::move(refusal)), remote_(std::move(remote)) {}
 
     /// Cells in memory.
     Cells(const Block& block)
@@ -79,6 +90,9 @@ public:
 
     [[nodiscard]] Index rows() const { return rows_; }
     [[nodiscard]] Index cols() const { return cols_; }
+
+    /// Null unless the cells are on other machines.
+    [[nodiscard]] const detail::Remote* remote() const { return remote_.get(); }
 
     /// The whole matrix, if it is in memory with each row's values together.
     [[nodiscard]] const std::optional<Block>& rows_in_memory() const { return rows_in_memory_; }
@@ -106,11 +120,14 @@ private:
         if constexpr (has_memory && (std::is_same_v<Scalar, float> || std::is_same_v<Scalar, double>)) {
             return Block{matrix.data(), matrix.rows(), matrix.cols(), matrix.rowStride(), matrix.colStride()};
         } else {
-            return {matrix.rows(), matrix.cols(), [&matrix](Index first, Index count, BlockBuffer& buffer) {
-                        const Index cols = matrix.cols();
+            struct Held {
+                typename Derived::Nested matrix;  // A reference to a matrix, but a copy of an expression.
+            };
+            return {matrix.rows(), matrix.cols(), [held = Held{matrix}](Index first, Index count, BlockBuffer& buffer) {
+                        const Index cols = held.matrix.cols();
                         buffer.doubles.resize(static_cast<std::size_t>(count * cols));
                         Eigen::Map<RowMatrix<double>>(buffer.doubles.data(), count, cols) =
-                            matrix.middleRows(first, count).template cast<double>().matrix();
+                            held.matrix.middleRows(first, count).template cast<double>().matrix();
                         return Block{buffer.doubles.data(), count, cols, cols, 1};
                     }};
         }
@@ -120,7 +137,34 @@ private:
     Index cols_;
     Reader reader_;
     std::shared_ptr<const void> owner_;
+    std::shared_ptr<const detail::Remote> remote_;
     std::optional<Block> rows_in_memory_;
 };
 
+/// The widest matrix that skim takes. Embeddings have tens of columns, and whole transcriptomes some 60,000.
+inline constexpr Index max_columns = Index{1} << 20;
+
+namespace detail {
+
+inline void check_shape(const Cells& cells) {
+    if (cells.rows() < 1 || cells.cols() < 1) {
+        throw std::invalid_argument(message("the matrix is empty: it has ", cells.rows(), " rows and ", cells.cols(),
+                                            " columns, and needs at least one of each"));
+    }
+    check_range("the number of columns", cells.cols(), 1, max_columns);
+}
+
+inline void check_finite(const Block& block, Index first_row) {
+    for (Index row = 0; row < block.rows; ++row) {
+        for (Index col = 0; col < block.cols; ++col) {
+            if (const double value = block(row, col); !std::isfinite(value)) {
+                throw std::invalid_argument(message("row ", first_row + row, ", column ", col, " (counted from 0) is ",
+                                                    std::isnan(value) ? "NaN" : "infinite",
+                                                    ": every value must be finite"));
+            }
+        }
+    }
+}
+
+}  // namespace detail
 }  // namespace skim

@@ -1,11 +1,14 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <span>
+#include <stdexcept>
 #include <utility>
 #include <vector>
 
+#include "skim/core/checks.hpp"
 #include "skim/core/types.hpp"
 
 namespace skim {
@@ -54,4 +57,30 @@ private:
     Reader reader_;
 };
 
+namespace detail {
+
+/// Counts are read this many cells at a time, which fit a core's cache.
+inline constexpr Index read_cells = 64;
+
+inline void check_shape(const Counts& counts) {
+    if (counts.rows() < 1 || counts.cols() < 1) {
+        throw std::invalid_argument(message("the matrix is empty: it has ", counts.rows(), " cells and ", counts.cols(),
+                                            " genes, and needs at least one of each"));
+    }
+}
+
+/// Calls `visit(genes, values)` on each of `count` cells in turn.
+template <typename Visit>
+void each_cell(const Counts& counts, Index first, Index count, SparseBuffer& buffer, const Visit& visit) {
+    for (Index start = first; start < first + count; start += read_cells) {
+        const SparseBlock block = counts.read(start, std::min(read_cells, first + count - start), buffer);
+        for (Index cell = 0; cell < block.rows(); ++cell) {
+            const Index begin = block.offsets[cell];
+            const Index size = block.offsets[cell + 1] - begin;
+            visit(block.genes.subspan(begin, size), block.values.subspan(begin, size));
+        }
+    }
+}
+
+}  // namespace detail
 }  // namespace skim

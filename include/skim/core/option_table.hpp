@@ -50,7 +50,8 @@ struct OptionRow {
     std::string_view needs = {};     ///< An option without which this one has no effect.
     std::string_view excludes = {};  ///< An option with which it has none.
     std::string_view opposite = {};  ///< For a switch, the flag that turns it off in a shell.
-    bool in_shell = true;            ///< False for what a shell has no use for, or gives in another way.
+    std::string_view opposite_help = {};
+    bool in_shell = true;  ///< False for what a shell has no use for, or gives in another way.
 };
 
 using OptionTable = std::vector<OptionRow>;
@@ -78,6 +79,12 @@ inline void check_ranges(const OptionTable& table) {
             detail::throw_out_of_range("`" + std::string(row.name) + "`", value, row.range.low, row.range.high);
         }
     }
+}
+
+/// The same for a struct of options.
+template <typename Options>
+void check_ranges(const Options& options) {
+    check_ranges(const_cast<Options&>(options).table());  // Only read, though a table could write.
 }
 
 }  // namespace skim

@@ -6,10 +6,12 @@
 #include <numeric>
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "skim/core/smallest.hpp"
 #include "skim/neighbours/nearest.hpp"
+#include "skim/simd/nearest_centre.hpp"
 
 namespace skim {
 
@@ -43,13 +45,10 @@ struct Coverage {
                                        const Execution& execution = {}, std::string_view stage = "finding picks") {
     detail::check_range("the sketch size", std::ssize(picks), 1, std::min(cells.rows(), simd::max_centres));
     detail::check_rows(picks, cells.rows());
-    Coverage result{std::vector<std::int32_t>(cells.rows()), std::vector<float>(cells.rows())};
-    detail::each_nearest(cells, all_rows(cells.rows()), gather_rows(cells, picks, execution.silent()), execution, stage,
-                         [&](Index row, std::int32_t pick, float squared) {
-                             result.nearest[row] = pick;
-                             result.distances[row] = std::sqrt(squared);
-                         });
-    return result;
+    auto [nearest, distances] =
+        nearest_points(cells, all_rows(cells.rows()), gather_rows(cells, picks, execution.silent()), execution, stage);
+    std::ranges::for_each(distances, [](float& distance) { distance = std::sqrt(distance); });
+    return {std::move(nearest), std::move(distances)};
 }
 
 }  // namespace skim

@@ -19,7 +19,7 @@ namespace skim::detail {
 struct Cloud {
     RowMatrix<float> points;
     Eigen::VectorXd mass;
-    NeighbourIndex index;
+    BoxIndex index;
 
     Cloud(RowMatrix<float> places, Eigen::VectorXd masses, const Execution& execution)
         : points(std::move(places)), mass(std::move(masses)), index(points, execution) {}
@@ -90,26 +90,26 @@ struct Network {
 
 /// Appends to `routes`, for every point of `from`, the `count` points of `to` with the least distance less potential.
 /// @return The least value for each point of `from`, which is the largest potential that it can have.
-[[nodiscard]] inline Eigen::VectorXd cheapest_routes(const Cloud& from, Cloud& to, const Eigen::VectorXd& potentials,
-                                                     Index count, const Execution& execution,
-                                                     std::vector<Route>& routes) {
+[[nodiscard]] inline Eigen::VectorXd cheapest_routes(const Cloud& from, const Cloud& to,
+                                                     const Eigen::VectorXd& potentials, Index count,
+                                                     const Execution& execution, std::vector<Route>& routes) {
     count = std::min(count, to.size());
     const double highest = potentials.maxCoeff();
-    const Eigen::VectorXf tolls = (highest - potentials.array()).cast<float>();
-    to.index.set_tolls({tolls.data(), static_cast<std::size_t>(tolls.size())});
+    const Eigen::VectorXf surcharges = (highest - potentials.array()).cast<float>();
 
     const Index before = std::ssize(routes);
     routes.resize(before + from.size() * count);
     Eigen::VectorXd least(from.size());
-    PerThread<NeighbourSearch> searches(execution);
-    parallel_for(from.size(), NeighbourSearch::batch, execution, "", [&](const Chunk& chunk) {
-        NeighbourSearch& search = searches.of(chunk, to.index, count);
+    PerThread<BoxSearch> searches(execution);
+    parallel_for(from.size(), Search::batch, execution, "", [&](const Chunk& chunk) {
+        BoxSearch& search = searches.of(chunk, to.index, count, std::span(surcharges.data(), surcharges.size()));
         search.find({&from.points(chunk.first, 0), from.points.cols()}, chunk.count);
         for (Index at = 0, point = chunk.first; at < chunk.count; ++at, ++point) {
             least[point] = search.neighbour(at, 0).cost - highest;
             for (Index rank = 0; rank < count; ++rank) {
                 const auto [cost, other] = search.neighbour(at, rank);
-                routes[before + point * count + rank] = {static_cast<std::int32_t>(point), other, cost - tolls[other]};
+                routes[before + point * count + rank] = {static_cast<std::int32_t>(point), other,
+                                                         cost - surcharges[other]};
             }
         }
     });

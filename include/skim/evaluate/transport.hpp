@@ -20,7 +20,7 @@ namespace skim::detail {
 /// The routes and potentials found so far. The clouds must outlive it.
 class Transport {
 public:
-    Transport(Cloud& sources, Cloud& sinks, const Random& random)
+    Transport(const Cloud& sources, const Cloud& sinks, const Random& random)
         : sources_(sources),
           sinks_(sinks),
           random_plan_(random_plan(sources, sinks, random)),
@@ -78,8 +78,8 @@ private:
         return sources_.mass.dot(source_potentials_) + sinks_.mass.dot(sink_potentials_);
     }
 
-    Cloud& sources_;
-    Cloud& sinks_;
+    const Cloud& sources_;
+    const Cloud& sinks_;
     std::vector<Route> random_plan_;
     std::vector<Route> routes_;
     Eigen::VectorXd source_potentials_;
@@ -88,8 +88,8 @@ private:
 
 /// The least mean distance over which the sources' mass can be moved onto the sinks.
 /// The masses of each cloud must sum to 1, and there should be no more sinks than sources.
-[[nodiscard]] inline double transport_cost(Cloud& sources, Cloud& sinks, std::uint64_t seed, const Execution& execution,
-                                           std::string_view stage) {
+[[nodiscard]] inline double transport_cost(const Cloud& sources, const Cloud& sinks, std::uint64_t seed,
+                                           const Execution& execution, std::string_view stage) {
     constexpr int max_rounds = 16;
     constexpr double close_enough = 0.01;  // The bound lags: at this gap, one more solution is ten times closer.
     constexpr double final_temperature = 0.001;

@@ -4,26 +4,33 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 #include <vector>
 
 #include "skim/leverage/exact_leverage.hpp"
 #include "skim/scaling/standardise.hpp"
+#include "skim/simd/columns.hpp"
 
 namespace skim::detail {
 
-/// The rows of a dense matrix, each column multiplied by a power of two so that no square overflows or vanishes.
+/// Multiplies each column by a power of two, so that no square overflows or vanishes.
+/// @param each_column Gives each column its own scale. That leaves full-rank scores as they are, and no others.
+[[nodiscard]] inline Scaling leverage_scaling(const Moments& ranges, bool each_column) {
+    std::vector<double> scales(ranges.low.size());
+    for (std::size_t col = 0; col < scales.size(); ++col) {
+        scales[col] = std::max(std::abs(ranges.low[col]), std::abs(ranges.high[col]));
+    }
+    const double largest = std::ranges::max(scales);
+    for (double& scale : scales) {
+        scale = std::ldexp(1.0, -std::clamp(std::ilogb(each_column ? scale : largest), -1020, 1020));
+    }
+    return {scales, std::vector<double>(scales.size())};
+}
+
+/// Reads cells that have a `leverage_scaling()`, in double precision.
 class DenseRows {
 public:
-    /// @param each_column Gives each column its own scale. That leaves full-rank scores as they are, and no others.
-    DenseRows(const Cells& cells, const Moments& ranges, bool each_column) : cells_(cells), scales_(cells.cols()) {
-        for (Index col = 0; col < cols(); ++col) {
-            scales_[col] = std::max(std::abs(ranges.low[col]), std::abs(ranges.high[col]));
-        }
-        const double largest = scales_.maxCoeff();
-        for (double& scale : scales_) {
-            scale = std::ldexp(1.0, -std::clamp(std::ilogb(each_column ? scale : largest), -1020, 1020));
-        }
-    }
+    explicit DenseRows(const ScaledCells& cells) : cells_(cells.cells), scales_(cells.scaling.scale) {}
 
     [[nodiscard]] Index rows() const { return cells_.rows(); }
     [[nodiscard]] Index cols() const { return cells_.cols(); }
@@ -61,7 +68,7 @@ public:
 
 private:
     Cells cells_;
-    Eigen::ArrayXd scales_;
+    std::vector<double> scales_;
 };
 
 /// Wider matrices are taken for genes, and so for mostly zeros.
@@ -82,20 +89,41 @@ void each_step(const DenseRows& source, const Chunk& tile, const Visit& visit) {
     }
 }
 
-/// AᵀA of one tile, with its rows padded. Only the lower triangle counts.
-[[nodiscard]] inline RowMatrix<double> tile_gram(const DenseRows& source, const Chunk& tile) {
-    const Index cols = source.cols();
-    RowMatrix<double> sums = RowMatrix<double>::Zero(cols, simd::padded<double>(cols));
-    each_step(source, tile, [&](Index /*first*/, Index count, const simd::Matrix<double>& values) {
-        simd::multiply<double>({cols, cols, count, values, values, rows_of(sums), /*left_transposed=*/true,
-                                /*accumulate=*/true, /*lower_only=*/true});
-    });
-    return sums;
+/// AᵀA as terms that are added strictly in order, which makes the sum the same however the rows are cut into blocks.
+struct GramTerms {
+    std::vector<RowMatrix<double>> terms;  ///< With padded rows. Only the lower triangle counts.
+
+    void merge(const GramTerms& later) {
+        for (const RowMatrix<double>& term : later.terms) {
+            terms.front() += term;
+        }
+    }
+};
+
+/// A term for each tile; the first block adds its own.
+[[nodiscard]] inline GramTerms leverage_gram_pass(const Part& part) {
+    const DenseRows source(part.cells);
+    const RowMatrix<double> none = RowMatrix<double>::Zero(source.cols(), simd::padded<double>(source.cols()));
+    const auto tile_gram = [&](const Chunk& tile) {
+        RowMatrix<double> sums = none;
+        each_step(source, tile, [&](Index /*first*/, Index count, const simd::Matrix<double>& values) {
+            add_lower_gram(values, count, source.cols(), rows_of(sums));
+        });
+        return sums;
+    };
+    if (part.first_row == 0) {
+        return {{sum_tiles(source.rows(), none, part.execution, "correlating the columns", tile_gram)}};
+    }
+    GramTerms result{std::vector<RowMatrix<double>>(ceil_div(source.rows(), sum_cells))};
+    parallel_for(source.rows(), sum_cells, part.execution, "correlating the columns",
+                 [&](const Chunk& tile) { result.terms[tile.first / sum_cells] = tile_gram(tile); });
+    return result;
 }
 
 /// The squared length of each row of A · `whitening`.
-[[nodiscard]] inline std::vector<double> whitened_squares(const DenseRows& source, const RowMatrix<double>& whitening,
-                                                          const Execution& execution) {
+[[nodiscard]] inline std::vector<double> leverage_scores_pass(const Part& part, const RowMatrix<double>& whitening) {
+    const DenseRows source(part.cells);
+    const Execution& execution = part.execution;
     const Index kept = whitening.cols();
     const simd::Matrix<double> right = padded_copy(whitening);
     std::vector<double> scores(source.rows());
@@ -125,13 +153,10 @@ void each_step(const DenseRows& source, const Chunk& tile, const Visit& visit) {
 }
 
 /// Exact scores for the columns of an embedding, with dense products.
-[[nodiscard]] inline std::vector<double> dense_leverage(const DenseRows& source, Index rank,
+[[nodiscard]] inline std::vector<double> dense_leverage(const ScaledCells& cells, Index rank,
                                                         const Execution& execution) {
-    const Index cols = source.cols();
-    const RowMatrix<double> none = RowMatrix<double>::Zero(cols, simd::padded<double>(cols));
-    const RowMatrix<double> gram = sum_tiles(source.rows(), none, execution, "correlating the columns",
-                                             [&](const Chunk& tile) { return tile_gram(source, tile); });
-    return whitened_squares(source, whitening_of_gram(gram.leftCols(cols), rank), execution);
+    const RowMatrix<double> gram = std::move(run_pass(leverage_gram_pass, {cells, execution}).terms.front());
+    return run_pass(leverage_scores_pass, {cells, execution}, whitening_of_gram(gram.leftCols(cells.cols()), rank));
 }
 
 }  // namespace skim::detail

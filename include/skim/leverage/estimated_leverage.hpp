@@ -12,18 +12,12 @@
 #include "skim/core/random.hpp"
 #include "skim/leverage/exact_leverage.hpp"
 #include "skim/leverage/leverage_options.hpp"
+#include "skim/linalg/cholesky.hpp"
 
 namespace skim::detail {
 
 /// The estimate holds and factors a dense matrix of all columns.
 inline constexpr Index max_estimate_columns = 6'144;
-
-/// R is made and solved in blocks of this many rows.
-inline constexpr Index factor_block = 48;
-
-[[nodiscard]] inline Eigen::Map<Eigen::ArrayXd> row_part(simd::Matrix<double>& tile, Index row, Index from, Index to) {
-    return {tile[row] + from, to - from};
-}
 
 /// Adds each row, with a random sign, to a random bucket. With no more rows than buckets, each has its own.
 [[nodiscard]] inline simd::Matrix<double> count_sketch(const RowSource& source, Index buckets, const Random& random,
@@ -47,64 +41,6 @@ inline constexpr Index factor_block = 48;
     return sketch;
 }
 
-/// The upper triangle of BᵀB.
-[[nodiscard]] inline simd::Matrix<double> upper_gram(const simd::Matrix<double>& sketch, Index rows, Index cols,
-                                                     const Execution& execution) {
-    constexpr Index depth = 128;
-    simd::Matrix<double> gram(cols, cols);
-    parallel_for(cols, 2 * factor_block, execution, "correlating the genes", [&](const Chunk& part) {
-        for (Index row = 0; row < rows; row += depth) {
-            simd::multiply<double>({part.count, cols - part.first, std::min(depth, rows - row),
-                                    sketch.from(row, part.first), sketch.from(row, part.first),
-                                    gram.from(part.first, part.first), /*left_transposed=*/true, /*accumulate=*/true});
-        }
-    });
-    return gram;
-}
-
-/// Overwrites an upper triangle with its Cholesky factor, and returns its rank. A dependent column gets a row of zeros.
-inline Index factor_upper(simd::Matrix<double>& matrix, Index size) {
-    std::vector<double> least_pivots(size);
-    for (Index row = 0; row < size; ++row) {
-        least_pivots[row] = 1e-9 * matrix[row][row];
-    }
-    simd::Matrix<double> earlier(factor_block, size);
-    Index rank = 0;
-    for (Index first = 0; first < size; first += factor_block) {
-        const Index count = std::min(factor_block, size - first);
-        simd::multiply<double>({count, size - first, first, matrix.from(0, first), matrix.from(0, first),
-                                earlier.from(0, first), /*left_transposed=*/true});
-        for (Index row = first; row < first + count; ++row) {
-            auto values = row_part(matrix, row, row, size);
-            values -= row_part(earlier, row - first, row, size);
-            for (Index above = first; above < row; ++above) {
-                values -= matrix[above][row] * row_part(matrix, above, row, size);
-            }
-            const bool independent = values[0] > least_pivots[row];
-            values *= independent ? 1 / std::sqrt(values[0]) : 0;
-            rank += static_cast<Index>(independent);
-        }
-    }
-    return rank;
-}
-
-/// Overwrites `right` with R⁻¹ · `right`, and the rows of dependent columns with zeros.
-inline void solve_upper(const simd::Matrix<double>& factor, Index size, simd::Matrix<double>& right, Index cols) {
-    simd::Matrix<double> later(factor_block, cols);
-    for (Index end = size; end > 0; end -= factor_block) {
-        const Index first = std::max<Index>(end - factor_block, 0);
-        simd::multiply<double>({end - first, cols, size - end, factor.from(first, end), right.from(end), later});
-        for (Index row = end - 1; row >= first; --row) {
-            auto values = row_part(right, row, 0, cols);
-            values -= row_part(later, row - first, 0, cols);
-            for (Index below = row + 1; below < end; ++below) {
-                values -= factor[row][below] * row_part(right, below, 0, cols);
-            }
-            values *= factor[row][row] > 0 ? 1 / factor[row][row] : 0;
-        }
-    }
-}
-
 /// The scores are on Seurat's scale: their sum is about `√directions · rank · buckets / (buckets - rank)`.
 [[nodiscard]] inline std::vector<double> estimated_leverage(const RowSource& source, const LeverageOptions& options,
                                                             std::uint64_t seed, const Execution& execution) {
@@ -117,8 +53,9 @@ inline void solve_upper(const simd::Matrix<double>& factor, Index size, simd::Ma
     const Index wanted = std::max(options.buckets, 2 * cols);
     const Index buckets = 2 * source.rows < 3 * wanted ? source.rows : wanted;
     const Random random(seed, "leverage estimate");
-    simd::Matrix<double> factor =
-        upper_gram(count_sketch(source, buckets, random, execution), buckets, cols, execution);
+    simd::Matrix<double> factor(cols, cols);
+    add_lower_gram(count_sketch(source, buckets, random, execution), buckets, cols, factor, execution);
+    mirror_lower(factor, cols, execution);
     const auto rank = static_cast<double>(factor_upper(factor, cols));
 
     const double eps = options.distortion;

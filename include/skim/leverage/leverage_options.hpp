@@ -19,13 +19,28 @@ struct LeverageOptions {
     /// For the estimate: the distortion that its random projection may add (Seurat's `eps`).
     double distortion = 0.5;
 
-    void check() const {
-        detail::check_range("the rank", rank, 1, max_components);
-        genes.check();
-        normalisation.check();
-        detail::check_range("the number of buckets", buckets, 1, 100'000);
-        detail::check_range("the distortion", distortion, 0.1, 1);
+    [[nodiscard]] OptionTable table(bool on_counts = true) {
+        const OptionTable own{
+            {.name = "rank",
+             .field = &rank,
+             .range = {1, max_components},
+             .help = "Score so many leading singular vectors",
+             .excludes = "estimate"},
+            {"estimate", &estimate, {}, "Give Seurat's CountSketch estimate of full-rank leverage instead"},
+            {.name = "buckets",
+             .field = &buckets,
+             .range = {1, 100'000},
+             .help = "For `estimate`: Seurat's nsketch",
+             .needs = "estimate"},
+            {.name = "distortion",
+             .field = &distortion,
+             .range = {0.1, 1},
+             .help = "For `estimate`: Seurat's eps",
+             .needs = "estimate"}};
+        return on_counts ? own + genes.table() + normalisation.table() : own;
     }
+
+    void check() const { check_ranges(*this); }
 };
 
 }  // namespace skim

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "skim/core/smallest.hpp"
+#include "skim/linalg/dense_gram.hpp"
 #include "skim/linalg/sparse_rows.hpp"
 #include "skim/simd/multiply.hpp"
 
@@ -113,17 +114,6 @@ private:
     SparseRows by_column_;
     std::vector<std::int32_t> places_;  ///< Where each of the tail's entries in `by_column_` lies in `by_row_`.
 };
-
-/// Copies the lower triangle of a square matrix to the upper.
-inline void mirror_lower(simd::Rows<double> matrix, Index size, const Execution& execution) {
-    parallel_for(size, 16, execution.silent(), "", [&](const Chunk& rows) {
-        for (Index col = rows.first; col < size; ++col) {
-            for (Index row = rows.first; row < std::min(col, rows.first + rows.count); ++row) {
-                matrix[row][col] = matrix[col][row];
-            }
-        }
-    });
-}
 
 /// Adds panels to the lower triangle. Each job has its own part of it and takes the panels in order, so the sums do
 /// not depend on the threads.

@@ -12,7 +12,6 @@
 
 #include "skim/core/counts.hpp"
 #include "skim/core/sum_tiles.hpp"
-#include "skim/preprocess/normalise.hpp"
 #include "skim/simd/multiply_sparse.hpp"
 
 namespace skim::detail {

@@ -1,55 +1,20 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 #include <span>
-#include <utility>
-#include <vector>
 
+#include "skim/core/api.hpp"
 #include "skim/core/groups.hpp"
-#include "skim/core/parallel.hpp"
-#include "skim/core/random.hpp"
-#include "skim/core/selections.hpp"
 #include "skim/core/task.hpp"
 
 namespace skim {
 
-namespace detail {
-
-[[nodiscard]] inline Selection select_in_group(const Group& group, const Picker& pick, std::uint64_t seed,
-                                               const Execution& execution) {
-    const Index included = std::ssize(group.included);
-    Selection selection{group.included, std::vector<double>(included, 1.0)};
-    if (group.quota == included) {
-        rescale_weights(selection, group.size);
-        return selection;
-    }
-    Selection picked = pick({group.candidates, group.quota - included, seed, execution});
-    rescale_weights(picked, group.size - included);
-    return included == 0 ? std::move(picked) : merge_selections(std::vector{std::move(selection), std::move(picked)});
-}
-
-}  // namespace detail
-
 /// Has `pick` fill each group's quota, and joins the results. A group's weights sum to its size.
-[[nodiscard]] inline Selection select(std::span<const Group> groups, const Picker& pick, std::uint64_t seed,
-                                      const Execution& execution = {}) {
-    if (groups.size() == 1) {
-        return detail::select_in_group(groups[0], pick, seed, execution);
-    }
-    std::vector<Index> sizes(groups.size());
-    std::ranges::transform(groups, sizes.begin(), &Group::size);
-    std::vector<Selection> parts(groups.size());
-    const detail::Random seeds(seed, "group");
-    detail::parallel_jobs(sizes, execution, "sketching the groups", [&](Index at, const Execution& inner) {
-        parts[at] = detail::select_in_group(groups[at], pick, seeds.bits(at), inner);
-    });
-    Selection selection = detail::merge_selections(parts);
-    if (std::ranges::any_of(groups, [](const Group& group) { return group.quota == 0; })) {
-        // A group is wholly excluded, and the weights must still sum to all cells.
-        detail::rescale_weights(selection, std::accumulate(sizes.begin(), sizes.end(), Index{0}));
-    }
-    return selection;
-}
+[[nodiscard]] SKIM_API Selection select(std::span<const Group> groups, const Picker& pick, std::uint64_t seed,
+                                        const Execution& execution = {});
 
 }  // namespace skim
+
+#if !defined(SKIM_COMPILED)
+#include "skim/methods/select.ipp"
+#endif

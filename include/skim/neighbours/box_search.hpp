@@ -11,19 +11,14 @@
 #include <vector>
 
 #include "skim/neighbours/panels.hpp"
+#include "skim/neighbours/search.hpp"
 
 namespace skim::detail {
 
-/// A point, and what it costs a query: the squared distance or, with tolls, the distance plus the point's toll.
-struct Neighbour {
-    float cost;
-    std::int32_t point;
-};
-
 /// Points in panels that lie close together, so that a search can rule out a whole panel by its box.
-class NeighbourIndex {
+class BoxIndex {
 public:
-    NeighbourIndex(const RowMatrix<float>& points, const Execution& execution)
+    BoxIndex(const RowMatrix<float>& points, const Execution& execution)
         : panels_(points, in_spatial_order(points, all_members(points.rows()), execution.silent()), execution),
           means_(RowMatrix<float>::Zero(panels_.count(), points.cols())) {
         for (Index panel = 0; panel < panels_.count(); ++panel) {
@@ -34,48 +29,44 @@ public:
         }
     }
 
-    /// Makes each point cost its distance plus its toll, which must not be negative.
-    void set_tolls(std::span<const float> tolls) {
-        tolls_.assign(panels_.count() * simd::panel_cells, std::numeric_limits<float>::infinity());
-        std::ranges::transform(panels_.members(), tolls_.begin(), [&](std::int32_t point) { return tolls[point]; });
-    }
-
     [[nodiscard]] const Panels& panels() const { return panels_; }
     [[nodiscard]] const RowMatrix<float>& means() const { return means_; }
-    /// Those of a panel, or null if there are none.
-    [[nodiscard]] const float* tolls(Index panel) const {
-        return tolls_.empty() ? nullptr : &tolls_[panel * simd::panel_cells];
-    }
 
 private:
     Panels panels_;
     RowMatrix<float> means_;
-    std::vector<float> tolls_;
 };
 
-/// One thread's search of an index, which must outlive it. A query's answer does not depend on the other queries.
+/// Finds the k nearest points of an index, and among equals the first.
 ///
 /// Each query starts in the panel with the nearest mean, which bounds its answer. Then the panels take turns, and
 /// each meets the queries that are near enough to its box while it is in the nearest cache.
-class NeighbourSearch {
+class BoxSearch final : public Search {
 public:
-    /// The most queries of one `find()`.
-    static constexpr Index batch = 256;
-
     /// @param k From 1 to the number of points.
-    NeighbourSearch(const NeighbourIndex& index, Index k)
-        : index_(&index),
+    /// @param surcharges None, or one for each point and not negative. A point then costs its distance plus that.
+    BoxSearch(const BoxIndex& index, Index k, std::span<const float> surcharges = {})
+        : Search(index.panels().cols(), k),
+          index_(&index),
           k_(k),
-          query_panels_(batch / width * index.panels().cols(), width),
-          best_(batch, margin + k) {}
+          rows_(batch, index.panels().cols()),
+          best_(batch, margin + k) {
+        if (!surcharges.empty()) {
+            surcharges_.assign(index.panels().count() * width, infinity);
+            std::ranges::transform(index.panels().members(), surcharges_.begin(),
+                                   [&](std::int32_t point) { return surcharges[point]; });
+        }
+    }
 
-    /// Finds the k cheapest points of each of `count` queries. No squared distance may overflow.
-    void find(simd::Rows<const float> queries, Index count) {
+private:
+    void search(const float* panels, Index count, simd::Rows<Neighbour> found) override {
+        const simd::Rows<const float> queries = rows_;
+        query_panels_ = panels;
         for (Index query = 0; query < count; ++query) {
             std::fill_n(best_[query] + margin, simd::padded<double>(k_), key_of(infinity, 0));
         }
         std::ranges::fill(limits_, infinity);
-        find_homes(queries, count);
+        find_homes(count);
         for (Index begin = 0, end = 0; begin < count; begin = end) {
             while (end < count && homes_[by_home_[end]] == homes_[by_home_[begin]]) {
                 ++end;
@@ -85,15 +76,23 @@ public:
         for (Index panel = 0; panel < index_->panels().count(); ++panel) {
             meet(panel, queries, std::span(visitors_).first(list_visitors(panel, count)));
         }
+        for (Index query = 0; query < count; ++query) {
+            for (Index rank = 0; rank < k_; ++rank) {
+                found[query][rank] = best_so_far(query, rank);
+            }
+        }
     }
 
-    /// Of the last `find()`, by rising cost, and among equals by number.
-    [[nodiscard]] Neighbour neighbour(Index query, Index rank) const {
+    [[nodiscard]] Neighbour best_so_far(Index query, Index rank) const {
         const auto key = std::bit_cast<std::uint64_t>(best_[query][margin + rank]) - least_key;
         return {std::bit_cast<float>(static_cast<std::uint32_t>(key >> 32)), static_cast<std::int32_t>(key)};
     }
 
-private:
+    /// Those of a panel, or null if there are none.
+    [[nodiscard]] const float* surcharges_of(Index panel) const {
+        return surcharges_.empty() ? nullptr : &surcharges_[panel * width];
+    }
+
     static constexpr Index width = simd::panel_cells;
     static constexpr float infinity = std::numeric_limits<float>::infinity();
     static constexpr Index margin = simd::padded<double>(1);
@@ -105,13 +104,14 @@ private:
         return std::bit_cast<double>(least_key + (bits << 32 | static_cast<std::uint32_t>(point)));
     }
 
-    void find_homes(simd::Rows<const float> queries, Index count) {
+    /// A query's home is the panel with the nearest mean.
+    void find_homes(Index count) {
         const RowMatrix<float>& means = index_->means();
         for (Index first = 0; first < count; first += width) {
-            const simd::Rows<float> panel = query_panels_.from(first / width * means.cols());
-            simd::transpose(queries.from(first), std::min(width, count - first), means.cols(), panel);
+            const float* const panel = query_panels_ + first * means.cols();
+            simd::transpose({panel, width}, means.cols(), width, rows_.from(first));
             simd::PanelNearest nearest;
-            simd::nearest(panel.data, means.cols(), {means.data(), means.cols()}, means.rows(), nearest);
+            simd::nearest(panel, means.cols(), {means.data(), means.cols()}, means.rows(), nearest);
             std::ranges::transform(nearest.centre, &homes_[first], [](float home) { return static_cast<int>(home); });
         }
         starts_.assign(means.rows() + 1, 0);
@@ -125,15 +125,15 @@ private:
     /// Lists the queries from other homes for which a panel may hold a cheaper point, and returns their number.
     Index list_visitors(Index panel, Index count) {
         const Panels& panels = index_->panels();
-        const float* tolls = index_->tolls(panel);
-        const float least_toll = tolls == nullptr ? 0 : Eigen::VectorXf::Map(tolls, width).minCoeff();
+        const float* surcharges = surcharges_of(panel);
+        const float least_surcharge = surcharges == nullptr ? 0 : Eigen::VectorXf::Map(surcharges, width).minCoeff();
         Index visitors = 0;
         for (Index first = 0; first < count && panels.count() > 1; first += width) {
             Eigen::Array<float, width, 1> reach = Eigen::Array<float, width, 1>::Map(limits_ + first);
-            if (tolls != nullptr) {
-                reach = (reach * 1.00001F - least_toll).max(0).square();  // With room for rounding.
+            if (surcharges != nullptr) {
+                reach = (reach * 1.00001F - least_surcharge).max(0).square();  // With room for rounding.
             }
-            std::uint64_t near = panels.may_reach(panel, query_panels_[first / width * panels.cols()], reach.data());
+            std::uint64_t near = panels.may_reach(panel, query_panels_ + first * panels.cols(), reach.data());
             for (near &= first_bits(count - first); near != 0; near &= near - 1) {
                 const Index query = first + std::countr_zero(near);
                 visitors_[visitors] = static_cast<std::int32_t>(query);
@@ -147,11 +147,11 @@ private:
     void meet(Index panel, simd::Rows<const float> queries, std::span<const std::int32_t> numbers) {
         const Panels& panels = index_->panels();
         const std::span<const std::int32_t> points = panels.members(panel);
-        const float* const tolls = index_->tolls(panel);
+        const float* const surcharges = surcharges_of(panel);
         simd::dispatch([&]<typename Target>(Target) SKIM_KERNEL {
             using V = simd::Vector<Target>;
             const auto note = [&](Index lane, std::int32_t query, const V& squared) SKIM_KERNEL {
-                const V cost = tolls == nullptr ? squared : squared.sqrt() + V::load(tolls + lane);
+                const V cost = surcharges == nullptr ? squared : squared.sqrt() + V::load(surcharges + lane);
                 cost.store(costs_[query] + lane);
                 // The lanes come in order, so the first ones start the mask afresh.
                 const std::uint64_t cheaper = cost.less(V::all(limits_[query]));
@@ -187,12 +187,14 @@ private:
             }
         }
         // A little more than the worst, as a point that ties may still win by its number. Its square is not 0.
-        limits_[query] = std::max(neighbour(query, k_ - 1).cost * 1.000001F, 1e-18F);
+        limits_[query] = std::max(best_so_far(query, k_ - 1).cost * 1.000001F, 1e-18F);
     }
 
-    const NeighbourIndex* index_;
+    const BoxIndex* index_;
     Index k_;
-    simd::Matrix<> query_panels_;
+    std::vector<float> surcharges_;  ///< In the order of the panels.
+    const float* query_panels_ = nullptr;
+    simd::Matrix<> rows_;                 ///< The same queries, one a row.
     simd::Matrix<> costs_{batch, width};  ///< Of each query, in the panel that it met last.
     simd::Matrix<double> best_;           ///< For each query, a margin of zeros and k ascending keys.
     std::vector<std::int32_t> starts_;

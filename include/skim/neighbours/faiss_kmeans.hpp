@@ -7,9 +7,9 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdint>
-#include <set>
 #include <stdexcept>
 #include <utility>
+#include <vector>
 
 #include "skim/core/parallel.hpp"
 #include "skim/neighbours/radial_search.hpp"
@@ -17,75 +17,85 @@
 
 namespace skim::detail {
 
+/// Ends FAISS's rounds, of which older versions run all even if no point changes its centre.
+struct Converged {};
+
 /// Assigns points for FAISS's k-means. It is several times faster than the flat index and, using no BLAS, gives the
 /// same answer with any number of threads.
 class CentreIndex final : public faiss::Index {
 public:
     /// @param points All that will be searched for. Searches are fastest if they are in order of norm.
-    /// @param rounds FAISS's number of rounds, which is cut short once no point changes its centre.
-    CentreIndex(const RowMatrix<float>& points, int& rounds, Execution execution)
+    CentreIndex(const RowMatrix<float>& points, int rounds, Execution execution)
         : faiss::Index(points.cols()),
           points_(points.data()),
           panels_(ceil_div(points.rows(), simd::panel_cells) * d, simd::panel_cells),
-          rounds_(&rounds),
+          rounds_(rounds),
           execution_(std::move(execution)) {
-        each_panel(points.rows(), [&](std::int64_t first, std::int64_t count) {
-            simd::transpose({&points(first, 0), d}, count, d, panels_.from(first / simd::panel_cells * d));
+        parallel_for(points.rows(), chunk_rows, execution_.silent(), "", [&](const Chunk& chunk) {
+            const skim::Index end = chunk.first + chunk.count;
+            for (skim::Index first = chunk.first; first < end; first += simd::panel_cells) {
+                simd::transpose({&points(first, 0), d}, std::min(simd::panel_cells, end - first), d,
+                                panels_.from(first / simd::panel_cells * d));
+            }
         });
     }
 
+    /// k-means resets the index and adds all centres before each round.
     void add(std::int64_t count, const float* centres) override {
-        centres_ =
-            RadialIndex(Eigen::Map<const RowMatrix<float>>(centres, count, d));  // k-means resets before it adds.
+        centres_ = RadialIndex(RowMatrix<float>::Map(centres, count, d));
         ntotal = count;
+        ++round_;
     }
 
     void reset() override { ntotal = 0; }
 
+    /// @throws Converged if this round would leave the centres as they are.
     void search(std::int64_t count, const float* points, std::int64_t /*neighbours*/, float* distances,
                 std::int64_t* labels, const faiss::SearchParameters* /*parameters*/) const override {
         if (points != points_) {
             throw std::logic_error("FAISS searched for other points than it was given");
         }
-        execution_.report("clustering", round_, *rounds_);
-        if (round_++ == 0) {
+        execution_.report("clustering", round_, rounds_);
+        if (round_ == 0) {
             std::fill_n(labels, count, -1);
         }
         std::atomic<bool> moved = false;
-        each_panel(count, [&](std::int64_t first, std::int64_t cells) {
+        parallel_for(count, chunk_rows, execution_.silent(), "", [&](const Chunk& chunk) {
+            RadialSearch nearest(centres_);
             std::int64_t changes = 0;
-            centres_.search(panels_[first / simd::panel_cells * d], cells,
-                            [&](std::int64_t cell, std::int32_t centre, float distance) {
-                                changes |= std::exchange(labels[first + cell], centre) ^ centre;
-                                distances[first + cell] = distance;
-                            });
+            for (skim::Index first = chunk.first, end = first + chunk.count; first < end; first += Search::batch) {
+                const skim::Index cells = std::min(Search::batch, end - first);
+                nearest.find_panels(panels_[first / simd::panel_cells * d], cells);
+                for (skim::Index cell = 0; cell < cells; ++cell) {
+                    const auto [distance, centre] = nearest.neighbour(cell);
+                    changes |= std::exchange(labels[first + cell], centre) ^ centre;
+                    distances[first + cell] = distance;
+                }
+            }
             if (!moved && changes != 0) {
                 moved = true;
             }
         });
-        // An empty cluster is about to be moved, so the next round may still differ.
-        if (!moved && std::ssize(std::set(labels, labels + count)) == ntotal) {
-            *rounds_ = round_;
+        if (!moved && !has_empty_cluster(labels, count)) {  // FAISS would move the centre of an empty one.
+            throw Converged{};
         }
     }
 
 private:
-    template <typename Visit>
-    void each_panel(std::int64_t count, const Visit& visit) const {
-        parallel_for(count, 16 * simd::panel_cells, execution_.silent(), "", [&](const Chunk& chunk) {
-            const std::int64_t end = chunk.first + chunk.count;
-            for (std::int64_t first = chunk.first; first < end; first += simd::panel_cells) {
-                visit(first, std::min(simd::panel_cells, end - first));
-            }
-        });
+    static constexpr skim::Index chunk_rows = 4 * Search::batch;
+
+    [[nodiscard]] bool has_empty_cluster(const std::int64_t* labels, std::int64_t count) const {
+        std::vector<std::uint8_t> used(ntotal);
+        std::for_each(labels, labels + count, [&](std::int64_t label) { used[label] = 1; });
+        return std::find(used.begin(), used.end(), 0) != used.end();
     }
 
     const float* points_;
     simd::Matrix<> panels_;
     RadialIndex centres_;
-    int* rounds_;
+    int round_ = -1;
+    int rounds_;
     Execution execution_;
-    mutable int round_ = 0;
 };
 
 /// Sets OpenMP's number of threads, which FAISS follows, for this thread and until the end of the scope.
@@ -110,12 +120,15 @@ inline void faiss_kmeans(const RowMatrix<float>& points, RowMatrix<float>& centr
     clustering.max_points_per_centroid = static_cast<int>(ceil_div(points.rows(), centres.rows()));  // Or subsamples.
     clustering.centroids.assign(centres.data(), centres.data() + centres.size());
 
-    CentreIndex index(points, clustering.niter, {thread_count(execution), execution.progress});
+    CentreIndex index(points, rounds, {thread_count(execution), execution.progress});
     // Each of FAISS's threads walks through all the points, so only a few of them pay.
     constexpr std::int64_t points_a_thread = 8192;
     const ScopedThreads threads(
         static_cast<int>(std::min<std::int64_t>(thread_count(execution), ceil_div(points.rows(), points_a_thread))));
-    clustering.train(points.rows(), points.data(), index);
+    try {
+        clustering.train(points.rows(), points.data(), index);
+    } catch (const Converged&) {  // The centres are final.
+    }
     std::ranges::copy(clustering.centroids, centres.data());
     execution.report("clustering", rounds, rounds);
 }

@@ -9,6 +9,7 @@
 #include <span>
 #include <vector>
 
+#include "skim/neighbours/search.hpp"
 #include "skim/simd/nearest_centre.hpp"
 
 namespace skim::detail {
@@ -45,23 +46,25 @@ class RadialIndex {
 public:
     RadialIndex() = default;
 
-    explicit RadialIndex(const Eigen::Ref<const RowMatrix<float>>& centres)
+    explicit RadialIndex(const RowMatrix<float>& centres)
         : cols_(centres.cols()), numbers_(centres.rows()), sorted_(centres.rows(), cols_), origin_(cols_) {
         std::vector<float> norms(numbers_.size());
         for (Index centre = 0; centre < centres.rows(); ++centre) {
             norms[centre] = static_cast<float>(centres.row(centre).cast<double>().norm());
         }
         std::iota(numbers_.begin(), numbers_.end(), 0);
-        std::ranges::stable_sort(numbers_, {}, [&](std::int32_t centre) { return norms[centre]; });
+        std::sort(numbers_.begin(), numbers_.end(),
+                  [&](std::int32_t a, std::int32_t b) { return norms[a] != norms[b] ? norms[a] < norms[b] : a < b; });
         for (const std::int32_t centre : numbers_) {
             sorted_.row(std::ssize(norms_)) = centres.row(centre);
             norms_.push_back(norms[centre]);
         }
     }
 
-    /// Calls `found(cell, centre, squared distance)` for the first `count` cells of a panel.
-    template <typename Found>
-    void search(const float* panel, Index count, const Found& found) const {
+    [[nodiscard]] Index cols() const { return cols_; }
+
+    /// Finds the nearest centre of the first `count` cells of a panel.
+    void search(const float* panel, Index count, Neighbour* found) const {
         simd::PanelNearest norms;
         simd::nearest(panel, cols_, {origin_.data(), cols_}, 1, norms);
 
@@ -81,7 +84,7 @@ public:
             simd::nearest(panel, cols_, {&sorted_(first, 0), cols_}, last - first, nearest);
         }
         for (Index cell = 0; cell < count; ++cell) {
-            found(cell, numbers_[first + static_cast<Index>(nearest.centre[cell])], nearest.distance[cell]);
+            found[cell] = {nearest.distance[cell], numbers_[first + static_cast<Index>(nearest.centre[cell])]};
         }
     }
 
@@ -112,6 +115,21 @@ private:
     RowMatrix<float> sorted_;
     std::vector<float> norms_;
     std::vector<float> origin_;
+};
+
+/// Finds the one nearest centre. It is fastest if the queries come in order of norm.
+class RadialSearch final : public Search {
+public:
+    explicit RadialSearch(const RadialIndex& index) : Search(index.cols(), 1), index_(&index) {}
+
+private:
+    void search(const float* panels, Index count, simd::Rows<Neighbour> found) override {
+        for (Index first = 0; first < count; first += simd::panel_cells) {
+            index_->search(panels + first * index_->cols(), std::min(simd::panel_cells, count - first), found[first]);
+        }
+    }
+
+    const RadialIndex* index_;
 };
 
 }  // namespace skim::detail

@@ -91,7 +91,9 @@ inline void add_vertices(std::span<const double> sorted, Index low, Index high, 
         return;
     }
     Index middle = (low + high) / 2;
-    for (Index step = 0; middle + step >= low && middle + step<high; step = step> 0 ? -step : 1 - step) {
+    // The cut must not split equal values, so this tries the steps 0, 1, -1, 2, -2 and so on.
+    const auto next = [](Index step) { return step > 0 ? -step : 1 - step; };
+    for (Index step = 0; low <= middle + step && middle + step < high; step = next(step)) {
         if (sorted[middle + step] != sorted[middle + step + 1]) {
             middle += step;
             break;

@@ -2,178 +2,30 @@
 
 // PCA of scaled expression, as Seurat's ScaleData and RunPCA compute it, without ever making the matrix dense.
 
-#include <algorithm>
-#include <cmath>
-#include <memory>
-#include <stdexcept>
-#include <utility>
-#include <vector>
-
-#include "skim/core/cells.hpp"
-#include "skim/linalg/cross_product.hpp"
-#include "skim/preprocess/expression.hpp"
+#include "skim/core/api.hpp"
+#include "skim/core/counts.hpp"
+#include "skim/core/execution.hpp"
 #include "skim/preprocess/pca_model.hpp"
-#include "skim/preprocess/variable_genes.hpp"
 
 namespace skim {
-
-namespace detail {
-
-/// Scaled expression Z is dense only because zeros become one value for each gene. With those values as the row
-/// `zeros`, Z = S + 1·zeros for a sparse S. So everything is done on [S 1], the matrix with a last column of ones.
-class GeneScaling {
-public:
-    /// @param has_zeros For each gene, or empty if unknown. One without is centred in S, where nothing cancels later.
-    explicit GeneScaling(const PcaModel& model, const Eigen::ArrayX<bool>& has_zeros = {})
-        : genes_(model.genes.size()), zeros_(model.genes.size()) {
-        for (Index gene = 0; gene < zeros_.size(); ++gene) {
-            const double scale = model.deviations[gene] > 0 ? 1 / model.deviations[gene] : 0;
-            const double unclipped = -model.means[gene] * scale;
-            zeros_[gene] = has_zeros.size() == 0 || has_zeros[gene] ? std::min(model.clip, unclipped) : 0;
-            genes_[gene] = {scale, unclipped - zeros_[gene], model.clip - zeros_[gene]};
-        }
-    }
-
-    /// [S 1], from unscaled expression.
-    [[nodiscard]] RowSource sparse_part(const RowSource& expression) const {
-        return {expression.rows, expression.cols + 1, [expression, genes = genes_](Index first, RowBuffer& buffer) {
-                    expression.read(first, buffer);
-                    scale(genes, buffer.rows);
-                }};
-    }
-
-    /// What [S 1] must be multiplied with to give Z · `right`.
-    template <typename Matrix>
-    [[nodiscard]] Matrix extend(const Matrix& right) const {
-        Matrix extended(right.rows() + 1, right.cols());
-        extended << right, zeros_.transpose().lazyProduct(right);
-        return extended;
-    }
-
-    /// Zᵀ · Y, given [S 1]ᵀ · Y.
-    [[nodiscard]] VectorBlock fold(const VectorBlock& product) const {
-        return product.topRows(zeros_.size()) + zeros_.lazyProduct(product.row(zeros_.size()));
-    }
-
-private:
-    struct Gene {
-        double scale;
-        double shift;
-        double limit;
-    };
-
-    /// Works from the end, as each row moves along to make room for the ones before it.
-    static void scale(const std::vector<Gene>& genes, SparseRows& rows) {
-        rows.make_room(rows.size() + rows.rows());
-        std::int32_t* const columns = rows.columns.data();
-        double* const values = rows.values.data();
-        for (Index row = rows.rows() - 1; row >= 0; --row) {
-            const Index end = rows.offsets[row + 1];
-            columns[end + row] = static_cast<std::int32_t>(genes.size());
-            values[end + row] = 1;
-            for (Index at = end - 1; at >= rows.offsets[row]; --at) {
-                const Gene& gene = genes[columns[at]];
-                values[at + row] = std::min(gene.limit, values[at] * gene.scale + gene.shift);
-                columns[at + row] = columns[at];
-            }
-            rows.offsets[row + 1] += row + 1;
-        }
-    }
-
-    std::vector<Gene> genes_;
-    Eigen::VectorXd zeros_;
-};
-
-/// Fits a model, and returns it with the expression that it was fitted on.
-[[nodiscard]] inline std::pair<PcaModel, RowSource> fit_expression(const Counts& given, const PcaOptions& options,
-                                                                   const Execution& execution) {
-    options.check();
-    PcaModel model;
-    model.normalisation = options.normalisation;
-    const Counts counts = judge_values(given, model.normalisation);
-    model.matrix_genes = counts.cols();
-    model.genes = choose_genes(counts, options.genes, execution);
-    model.clip = options.clip;
-    const RowSource expression = expression_of(counts, model.genes, model.normalisation);
-    const ColumnSums sums = sum_columns(expression, execution);
-    const auto cells = static_cast<double>(counts.rows());
-    for (const auto& gene : sums.rowwise()) {
-        model.means.push_back(gene[1] / cells);
-        model.deviations.push_back(std::sqrt(variance_of(gene[1], gene[2], counts.rows())));
-    }
-    if (std::ranges::none_of(model.deviations, [](double deviation) { return deviation > 0; })) {
-        // The cells are all alike, so they lie together at the origin of one component.
-        model.loadings = RowMatrix<double>::Zero(expression.cols, 1);
-        model.component_deviations = {0};
-        return {std::move(model), expression};
-    }
-
-    const GeneScaling scaling(model, sums.col(0) < cells);
-    Eigen::ArrayXd entries(expression.cols + 1);
-    entries << sums.col(0), cells;
-    const SymmetricOperator sparse = cross_product(scaling.sparse_part(expression), entries, execution);
-    const auto scaled = [&](const VectorBlock& block) { return scaling.fold(sparse(scaling.extend(block))); };
-    Eigenpairs pairs =
-        leading_eigenpairs(scaled, expression.cols, std::min(options.components, counts.rows() - 1), execution);
-    model.loadings = std::move(pairs.vectors);
-    for (Index gene = 0; gene < expression.cols; ++gene) {
-        if (model.deviations[gene] == 0) {
-            model.loadings.row(gene).setZero();
-        }
-    }
-    for (const double value : pairs.values) {
-        model.component_deviations.push_back(std::sqrt(value / (cells - 1)));
-    }
-    return {std::move(model), expression};
-}
-
-[[nodiscard]] inline RowMatrix<float> embed_expression(const PcaModel& model, const RowSource& expression,
-                                                       const Execution& execution) {
-    const GeneScaling scaling(model);
-    RowMatrix<float> embedding(expression.rows, model.components());
-    each_product(scaling.sparse_part(expression), padded_copy(scaling.extend(model.loadings)), model.components(),
-                 execution, "projecting the cells",
-                 [&](Index cell, const auto& place) { embedding.row(cell) = place.template cast<float>(); });
-    return embedding;
-}
-
-inline void check_model(const PcaModel& model, const Counts& counts) {
-    if (counts.cols() != model.matrix_genes) {
-        throw std::invalid_argument(
-            message("the PCA was fitted on a matrix of ", model.matrix_genes, " genes, but this has ", counts.cols()));
-    }
-    const Index genes = std::ssize(model.genes);
-    if (std::ssize(model.means) != genes || std::ssize(model.deviations) != genes || model.loadings.rows() != genes ||
-        (genes > 0 && choose_genes(counts, {.list = model.genes}) != model.genes)) {
-        throw std::invalid_argument("a PCA model needs distinct genes, each with a mean, a deviation and loadings");
-    }
-}
-
-}  // namespace detail
 
 /// Chooses genes, normalises, scales and finds the leading components, each to a relative residual of 1e-9.
 ///
 /// It streams: memory is that of a genes x genes matrix and a cache of at most 256 MiB, however many cells there are.
 /// @throws std::invalid_argument if the matrix is empty, a count is negative or an option is out of range.
-[[nodiscard]] inline PcaModel fit_pca(const Counts& counts, const PcaOptions& options = {},
-                                      const Execution& execution = {}) {
-    return detail::fit_expression(counts, options, execution).first;
-}
+[[nodiscard]] SKIM_API PcaModel fit_pca(const Counts& counts, const PcaOptions& options = {},
+                                        const Execution& execution = {});
 
 /// Places cells in a fitted PCA, in one pass. They need the same genes in the same order as the cells of the fit.
-[[nodiscard]] inline RowMatrix<float> project_pca(const PcaModel& model, const Counts& counts,
-                                                  const Execution& execution = {}) {
-    detail::check_model(model, counts);
-    return detail::embed_expression(model, detail::expression_of(counts, model.genes, model.normalisation, 0),
-                                    execution);
-}
+[[nodiscard]] SKIM_API RowMatrix<float> project_pca(const PcaModel& model, const Counts& counts,
+                                                    const Execution& execution = {});
 
 /// `fit_pca` and `project_pca` on the same cells, which is faster than the two apart.
-[[nodiscard]] inline PcaResult pca(const Counts& counts, const PcaOptions& options = {},
-                                   const Execution& execution = {}) {
-    auto [model, expression] = detail::fit_expression(counts, options, execution);
-    RowMatrix<float> embedding = detail::embed_expression(model, expression, execution);
-    return {std::move(model), std::move(embedding)};
-}
+[[nodiscard]] SKIM_API PcaResult pca(const Counts& counts, const PcaOptions& options = {},
+                                     const Execution& execution = {});
 
 }  // namespace skim
+
+#if !defined(SKIM_COMPILED)
+#include "skim/preprocess/pca.ipp"
+#endif

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "skim/core/checks.hpp"
+#include "skim/core/option_table.hpp"
 #include "skim/core/types.hpp"
 
 namespace skim {
@@ -24,7 +24,16 @@ struct Normalisation {
     /// are counts, small fractions are logarithms, and anything else is refused.
     std::optional<bool> done = {};
 
-    void check() const { detail::check_range("the total to normalise to", total, 1e-30, 1e30); }
+    [[nodiscard]] OptionTable table() {
+        return {{"total", &total, {1e-30, 1e30}, "What a cell's counts are scaled to"},
+                {.name = "normalised",
+                 .field = &done,
+                 .range = {},
+                 .help = "Whether the values are log-normalised already; by default they tell",
+                 .in_shell = false}};
+    }
+
+    void check() const { check_ranges(*this); }
 };
 
 /// Which genes to use.
@@ -36,10 +45,21 @@ struct GeneOptions {
     /// The share of the genes in each local fit of variance on mean.
     double span = 0.3;
 
-    void check() const {
-        detail::check_range("the number of genes", count, 1, max_genes);
-        detail::check_range("the span", span, 0.01, 1);
+    [[nodiscard]] OptionTable table() {
+        return {{.name = "genes",
+                 .field = &count,
+                 .range = {1, max_genes},
+                 .help = "How many variable genes to use",
+                 .excludes = "features"},
+                {.name = "features", .field = &list, .range = {}, .help = "Or use these genes", .in_shell = false},
+                {.name = "span",
+                 .field = &span,
+                 .range = {0.01, 1},
+                 .help = "Smoothing of the trend of gene variance",
+                 .excludes = "features"}};
     }
+
+    void check() const { check_ranges(*this); }
 };
 
 /// Options for `pca()` and `fit_pca()`.
@@ -51,12 +71,13 @@ struct PcaOptions {
     /// Scaled expression is cut off this many deviations above the gene's mean. Infinity is no clip.
     double clip = 10;
 
-    void check() const {
-        detail::check_range("the number of components", components, 1, max_components);
-        genes.check();
-        normalisation.check();
-        detail::check_range("the clip", clip, 1e-3, std::numeric_limits<double>::infinity());
+    [[nodiscard]] OptionTable table() {
+        return genes.table() + normalisation.table() +
+               OptionTable{{"components", &components, {1, max_components}, "Principal components"},
+                           {"clip", &clip, {.low = 1e-3}, "The most deviations above a gene's mean"}};
     }
+
+    void check() const { check_ranges(*this); }
 };
 
 }  // namespace skim

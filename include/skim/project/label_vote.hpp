@@ -10,27 +10,6 @@
 
 namespace skim {
 
-/// One column of labels, for some cells.
-struct ProjectedLabels {
-    std::vector<std::string> names;   ///< The sketch's distinct labels, sorted.
-    std::vector<std::int32_t> codes;  ///< Each cell's label, as a position in `names`.
-    std::vector<double> scores;       ///< Its share of the vote, or 1 for a sketch cell's own label.
-    std::vector<Index> wins;          ///< For each of `names`, the cells that got it by vote. Those of blocks add up.
-
-    [[nodiscard]] const std::string& operator[](Index cell) const { return names[codes[cell]]; }
-
-    /// The labels that only sketch cells carry.
-    [[nodiscard]] std::vector<std::string> without_wins() const {
-        std::vector<std::string> labels;
-        for (std::size_t code = 0; code < names.size(); ++code) {
-            if (wins[code] == 0) {
-                labels.push_back(names[code]);
-            }
-        }
-        return labels;
-    }
-};
-
 namespace detail {
 
 /// One column of the sketch's labels, as numbers.

@@ -7,18 +7,11 @@
 #include <vector>
 
 #include "skim/neighbours/box_search.hpp"
+#include "skim/project/projection.hpp"
 #include "skim/scaling/standardise.hpp"
+#include "skim/simd/columns.hpp"
 
 namespace skim {
-
-/// How the distance from a cell to a sketch cell is measured.
-enum class Metric : std::uint8_t {
-    /// Euclidean, after each cell's distance from the sketch's mean is replaced by its fourth root. As with cosine, a
-    /// cell that shows its type faintly lies near those that show it strongly; yet distinct points stay distinct.
-    compressed,
-    euclidean,  ///< Seurat's.
-    cosine,     ///< Euclidean between cells scaled to unit length, which ranks them as the angle does.
-};
 
 namespace detail {
 
@@ -54,7 +47,7 @@ class MetricSpace {
 public:
     /// @throws std::invalid_argument if the sketch is empty or not finite.
     MetricSpace(const Cells& sketch, Metric metric) : origin_(1, sketch.cols()), metric_(metric) {
-        const Moments measured = moments(sketch, 0, {.threads = 1});
+        const Moments measured = moments(sketch, {.threads = 1});
         scaling_ = measured.scaling();
         if (metric == Metric::cosine) {
             const double largest = std::max(-std::ranges::min(measured.low), std::ranges::max(measured.high));

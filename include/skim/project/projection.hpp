@@ -1,14 +1,43 @@
 #pragma once
 
 #include <cmath>
+#include <cstddef>
+#include <cstdint>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
-#include "skim/project/label_vote.hpp"
-#include "skim/project/value_carrier.hpp"
+#include "skim/core/option_table.hpp"
 
 namespace skim {
+
+/// How the distance from a cell to a sketch cell is measured.
+enum class Metric : std::uint8_t {
+    /// Euclidean, after each cell's distance from the sketch's mean is replaced by its fourth root. As with cosine, a
+    /// cell that shows its type faintly lies near those that show it strongly; yet distinct points stay distinct.
+    compressed,
+    euclidean,  ///< Seurat's.
+    cosine,     ///< Euclidean between cells scaled to unit length, which ranks them as the angle does.
+};
+
+/// How numeric values of the sketch reach the other cells.
+enum class Carry : std::uint8_t {
+    /// Each column as a `correction` of that column of the embedding, in any position and of either sign, which
+    /// predicts the sketch's own values from their neighbours with under half the squared error of `mean`. Where
+    /// there is none, as `mean`.
+    automatic,
+    /// The weighted mean of the neighbours' values, for pseudotime or a score. It stays within their range.
+    mean,
+    /// Column j is column j of the embedding, corrected. A cell keeps its own coordinate, and moves as its neighbours
+    /// did. A mean would shrink it towards them.
+    correction,
+};
+
+/// The column of the embedding that a column of values corrects.
+struct CorrectedColumn {
+    Index column = 0;
+    int sign = 0;  ///< 1, or -1 if the column is mirrored; 0 if the values are no correction.
+};
 
 /// What the user found out about the sketch, with one entry or row for each sketch cell. Any part may be left empty.
 struct SketchAnalysis {
@@ -60,7 +89,40 @@ struct ProjectOptions {
     Metric metric = Metric::compressed;
     Carry carry = Carry::automatic;
 
-    void check() const { detail::check_range("the number of neighbours", neighbours, 1, max_neighbours); }
+    [[nodiscard]] OptionTable table() {
+        return {{"neighbours", &neighbours, {1, max_neighbours}, "Nearest sketch cells that vote; Seurat takes 50"},
+                {"metric",
+                 words_for(metric, {"compressed", "euclidean", "cosine"}),
+                 {},
+                 "The distance; Seurat's is euclidean"},
+                {"carry",
+                 words_for(carry, {"auto", "mean", "correction"}),
+                 {},
+                 "Whether `values` are averaged, or move each cell as its neighbours moved"}};
+    }
+
+    void check() const { check_ranges(*this); }
+};
+
+/// One column of labels, for some cells.
+struct ProjectedLabels {
+    std::vector<std::string> names;   ///< The sketch's distinct labels, sorted.
+    std::vector<std::int32_t> codes;  ///< Each cell's label, as a position in `names`.
+    std::vector<double> scores;       ///< Its share of the vote, or 1 for a sketch cell's own label.
+    std::vector<Index> wins;          ///< For each of `names`, the cells that got it by vote. Those of blocks add up.
+
+    [[nodiscard]] const std::string& operator[](Index cell) const { return names[codes[cell]]; }
+
+    /// The labels that only sketch cells carry.
+    [[nodiscard]] std::vector<std::string> without_wins() const {
+        std::vector<std::string> labels;
+        for (std::size_t code = 0; code < names.size(); ++code) {
+            if (wins[code] == 0) {
+                labels.push_back(names[code]);
+            }
+        }
+        return labels;
+    }
 };
 
 /// The sketch's analysis for some cells, in their order. Sketch cells keep their own labels, values and coordinates.

@@ -11,25 +11,6 @@
 
 namespace skim {
 
-/// How numeric values of the sketch reach the other cells.
-enum class Carry : std::uint8_t {
-    /// Each column as a `correction` of that column of the embedding, in any position and of either sign, which
-    /// predicts the sketch's own values from their neighbours with under half the squared error of `mean`. Where
-    /// there is none, as `mean`.
-    automatic,
-    /// The weighted mean of the neighbours' values, for pseudotime or a score. It stays within their range.
-    mean,
-    /// Column j is column j of the embedding, corrected. A cell keeps its own coordinate, and moves as its neighbours
-    /// did. A mean would shrink it towards them.
-    correction,
-};
-
-/// The column of the embedding that a column of values corrects.
-struct CorrectedColumn {
-    Index column = 0;
-    int sign = 0;  ///< 1, or -1 if the column is mirrored; 0 if the values are no correction.
-};
-
 namespace detail {
 
 /// Matches the columns of the sketch's values with those of its embedding, as `Carry::automatic` says.
@@ -37,14 +18,14 @@ namespace detail {
 [[nodiscard]] inline std::vector<CorrectedColumn> find_corrections(const RowMatrix<double>& sketch,
                                                                    const RowMatrix<double>& values,
                                                                    simd::Rows<const float> points,
-                                                                   const NeighbourIndex& index, Index k) {
+                                                                   const BoxIndex& index, Index k) {
     constexpr Index max_trials = 1024;
     std::vector<CorrectedColumn> sources(values.cols());
     k = std::min(k, sketch.rows() - 1);
     if (k < 2) {
         return sources;
     }
-    NeighbourSearch search(index, k + 1);
+    BoxSearch search(index, k + 1);
     std::vector<Neighbour> neighbours;
     std::vector<double> weights(k);
     Eigen::RowVectorXd value_squares = Eigen::RowVectorXd::Zero(values.cols());

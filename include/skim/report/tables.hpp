@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "skim/evaluate.hpp"
+#include "skim/evaluate/coverage.hpp"
 #include "skim/report/html.hpp"
 
 namespace skim::detail::html {

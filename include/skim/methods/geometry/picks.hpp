@@ -7,10 +7,12 @@
 #include <span>
 #include <vector>
 
+#include "skim/core/random.hpp"
 #include "skim/core/selections.hpp"
 #include "skim/core/task.hpp"
 #include "skim/neighbours/halving.hpp"
 #include "skim/neighbours/nearest.hpp"
+#include "skim/scaling/scaled_reader.hpp"
 
 namespace skim::detail {
 
@@ -51,6 +53,18 @@ inline void check_task(const ScaledCells& cells, const Task& task) {
         nearest[std::ranges::lower_bound(members, picks[pick]) - members.begin()] = pick;
     }
     return nearest;
+}
+
+/// Deals rows at random into blocks of ascending rows. The first blocks take one more if they cannot be equal.
+[[nodiscard]] inline std::vector<std::vector<Index>> deal_rows(std::span<const Index> rows, Index count,
+                                                               const Random& random) {
+    Members block_of = all_members(std::ssize(rows));
+    random.shuffle(std::span(block_of));
+    std::vector<std::vector<Index>> blocks(count);
+    for (std::size_t at = 0; at < rows.size(); ++at) {
+        blocks[block_of[at] % count].push_back(rows[at]);
+    }
+    return blocks;
 }
 
 }  // namespace skim::detail

@@ -8,6 +8,7 @@
 
 #include "skim/core/parallel.hpp"
 #include "skim/methods/skim/linear_model.hpp"
+#include "skim/scaling/scaled_reader.hpp"
 #include "skim/scaling/standardise.hpp"
 #include "skim/simd/multiply.hpp"
 
@@ -36,7 +37,7 @@ struct SharedGrams {
     std::vector<std::mutex> locks;
 };
 
-/// One thread's part of `batch_grams()`.
+/// One thread's part of `batch_grams_pass()`.
 class GramAccumulator {
 public:
     GramAccumulator(const ScaledCells& block, const BatchPlan& plan)
@@ -121,10 +122,10 @@ private:
 
 }  // namespace detail
 
-/// Sums a block of standardised rows that starts at `first_row` of the whole matrix, in one pass.
-[[nodiscard]] inline BatchGrams batch_grams(const ScaledCells& block, Index first_row, const BatchPlan& plan,
-                                            const Execution& execution = {}) {
-    detail::check_starts_on_tile(first_row);
+/// Sums standardised cells.
+[[nodiscard]] inline BatchGrams batch_grams_pass(const detail::Part& part, const BatchPlan& plan) {
+    const ScaledCells& block = part.cells;
+    const Execution& execution = part.execution;
     // Each thread has its own sums while they are small, and shares them once they would fill the caches.
     constexpr Index most_values = Index{2} << 20;
     const Index entries = (block.cols() + 1) * (block.cols() + 2) / 2;
@@ -136,7 +137,7 @@ private:
     }
     detail::PerThread<detail::GramAccumulator> accumulators(execution);
     detail::parallel_for(block.rows(), tile_rows, execution, "summing the batches", [&](const detail::Chunk& tile) {
-        accumulators.of(tile, block, plan).add_tile(tile, first_row, copies[tile.thread % copies.size()]);
+        accumulators.of(tile, block, plan).add_tile(tile, part.first_row, copies[tile.thread % copies.size()]);
     });
     for (const detail::SharedGrams& copy : std::span(copies).subspan(1)) {
         copies.front().grams.merge(copy.grams);

@@ -5,39 +5,11 @@
 #include <cstdint>
 #include <vector>
 
-#include "skim/core/checks.hpp"
 #include "skim/core/random.hpp"
 #include "skim/core/types.hpp"
+#include "skim/methods/skim/autoencoder_options.hpp"
 
 namespace skim {
-
-/// Options for `record_feedback()`. The defaults are the paper's, where it gives one.
-struct AutoencoderOptions {
-    /// Units in the bottleneck. The method also works when this exceeds the number of columns.
-    int latent = 32;
-    /// Passes over the cells. The method reads the early course of training, not a converged model.
-    int epochs = 15;
-    /// Losses are recorded after every `stride`-th epoch.
-    int stride = 1;
-    /// Mini-batches in an epoch, however many cells there are, so that training goes equally far on any input.
-    int batches = 32;
-    double learning_rate = 1e-3;  ///< Adam's step size.
-    double beta1 = 0.9;           ///< Adam's decay of the mean gradient.
-    double beta2 = 0.999;         ///< Adam's decay of the mean squared gradient.
-    double epsilon = 1e-8;        ///< Adam's guard against division by zero.
-
-    /// @throws std::invalid_argument naming an option that is out of range.
-    void check() const {
-        detail::check_range("the latent size", latent, 1, 1024);
-        detail::check_range("the number of epochs", epochs, 1, 10'000);
-        detail::check_range("the stride", stride, 1, epochs);
-        detail::check_range("the number of batches", batches, 1, 1024);
-        detail::check_range("the learning rate", learning_rate, 1e-12, 1);
-        detail::check_range("beta1", beta1, 0, 0.999999);
-        detail::check_range("beta2", beta2, 0, 0.999999);
-        detail::check_range("epsilon", epsilon, 1e-20, 1);
-    }
-};
 
 /// A linear autoencoder. Each layer has a row for each of its outputs: the weights, then the bias.
 struct Autoencoder {
@@ -64,6 +36,7 @@ struct Autoencoder {
 /// size and well mixed even when the rows are sorted by sample or type.
 class BatchPlan {
 public:
+    BatchPlan() : BatchPlan(1, 1, 0) {}
     BatchPlan(Index cells, int batches, std::uint64_t seed)
         : cells_(cells), batches_(std::min<Index>(batches, cells)), start_(seed, "batch"), order_(seed, "order") {}
 

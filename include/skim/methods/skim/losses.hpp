@@ -38,7 +38,13 @@ inline void triangularise(simd::Matrix<double>& matrix, Index size) {
         simd::multiply<double>({1, cols, rows, {normal.data(), 0}, corner, projection});
         const double factor = -1 / (length * normal[0]);
         std::ranges::for_each(normal, [&](double& value) { value *= factor; });
-        simd::multiply<double>({rows, cols, 1, {normal.data(), 1}, projection, corner, false, true});
+        simd::multiply<double>({.rows = rows,
+                                .cols = cols,
+                                .depth = 1,
+                                .left = {normal.data(), 1},
+                                .right = projection,
+                                .out = corner,
+                                .accumulate = true});
     }
 }
 
@@ -57,7 +63,13 @@ inline void triangularise(simd::Matrix<double>& matrix, Index size) {
         residual[col][col] = -1;
         residual[col][cols] = model.decoder(col, latent);
     }
-    simd::multiply<double>({cols, cols + 1, latent, decoder, encoder, residual, false, true});
+    simd::multiply<double>({.rows = cols,
+                            .cols = cols + 1,
+                            .depth = latent,
+                            .left = decoder,
+                            .right = encoder,
+                            .out = residual,
+                            .accumulate = true});
     triangularise(residual, cols);
 
     simd::Matrix<> factor(cols, cols + 1);
@@ -116,8 +128,9 @@ private:
 
 /// Each cell's mean squared error under each model: one row a cell, one column a model. Takes one pass, and a cell's
 /// losses do not depend on the rest of the block.
-[[nodiscard]] inline RowMatrix<float> losses(const ScaledCells& block, const Trajectory& models,
-                                             const Execution& execution = {}) {
+[[nodiscard]] inline RowMatrix<float> losses_pass(const detail::Part& part, const Trajectory& models) {
+    const ScaledCells& block = part.cells;
+    const Execution& execution = part.execution;
     const Index count = std::ssize(models);
     const bool triangular = count > 0 && block.cols() <= 4 * models[0].encoder.rows();
     std::vector<simd::TriangularNorm> factors(triangular ? count : 0);

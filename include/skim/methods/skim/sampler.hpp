@@ -2,33 +2,18 @@
 
 // Stage 4 of SKIM: share the budget among the clusters, and draw.
 
-#include <algorithm>
 #include <cstdint>
-#include <numeric>
 #include <span>
 #include <vector>
 
-#include "skim/core/checks.hpp"
-#include "skim/core/quota_draw.hpp"
-#include "skim/core/selections.hpp"
-#include "skim/core/types.hpp"
+#include "skim/core/api.hpp"
+#include "skim/core/execution.hpp"
 
 namespace skim {
 
 /// Shares `budget` picks among clusters as evenly as their sizes allow. From the smallest up, each gets an equal share
 /// of what is left, so small clusters stay whole and the quotas sum to the budget.
-[[nodiscard]] inline std::vector<Index> size_aware_quotas(std::span<const Index> sizes, Index budget) {
-    detail::check_range("the budget", budget, 0, std::accumulate(sizes.begin(), sizes.end(), Index{0}));
-    std::vector<Index> order = all_rows(std::ssize(sizes));
-    std::ranges::stable_sort(order, {}, [&](Index cluster) { return sizes[cluster]; });
-    std::vector<Index> quotas(sizes.size());
-    Index clusters_left = std::ssize(sizes);
-    for (const Index cluster : order) {
-        quotas[cluster] = std::min(sizes[cluster], budget / clusters_left--);
-        budget -= quotas[cluster];
-    }
-    return quotas;
-}
+[[nodiscard]] SKIM_API std::vector<Index> size_aware_quotas(std::span<const Index> sizes, Index budget);
 
 /// Draws exactly `budget` of `rows`, uniformly within each cluster, by `size_aware_quotas()`.
 /// A pick's weight is its cluster's size over its quota, so weighted counts estimate the true composition.
@@ -36,24 +21,11 @@ namespace skim {
 /// @param rows Ascending and distinct.
 /// @param clusters The cluster of each of `rows`, from 0.
 /// @throws std::invalid_argument if an argument is out of range.
-[[nodiscard]] inline Selection sample_by_size(std::span<const Index> rows, std::span<const std::int32_t> clusters,
-                                              Index budget, std::uint64_t seed = 0, const Execution& execution = {}) {
-    constexpr std::int32_t max_cluster = 1 << 24;
-    detail::check_range("the budget", budget, 1, std::ssize(rows));
-    detail::check_range("the number of cluster labels", clusters.size(), rows.size(), rows.size());
-    detail::check_rows(rows, std::max<Index>(rows.back(), 0) + 1);
-    std::int32_t lowest = 0;
-    std::int32_t highest = 0;
-    for (const std::int32_t cluster : clusters) {
-        lowest = std::min(lowest, cluster);
-        highest = std::max(highest, cluster);
-    }
-    detail::check_range("a cluster label", lowest < 0 ? lowest : highest, 0, max_cluster);
-
-    const detail::QuotaDraw lottery(clusters, highest + 1, execution);
-    Selection selection = lottery.draw(rows, size_aware_quotas(lottery.sizes(), budget), {seed, "draw"});
-    detail::rescale_weights(selection, std::ssize(rows));
-    return selection;
-}
+[[nodiscard]] SKIM_API Selection sample_by_size(std::span<const Index> rows, std::span<const std::int32_t> clusters,
+                                                Index budget, std::uint64_t seed = 0, const Execution& execution = {});
 
 }  // namespace skim
+
+#if !defined(SKIM_COMPILED)
+#include "skim/methods/skim/sampler.ipp"
+#endif

@@ -183,7 +183,8 @@ private:
                     reader.scale(reader.read(members[slice.first + first + row], 1), z.from(row));
                 }
                 simd::multiply<float>({count, rows, width, z, transposed, hidden});
-                simd::multiply<float>({rows, width, count, hidden, z, sum, true, true});
+                simd::multiply<float>(
+                    {rows, width, count, hidden, z, sum, /*left_transposed=*/true, /*accumulate=*/true});
             }
         });
         for (Index slice = 1; slice * slice_size < size; ++slice) {

@@ -1,0 +1,215 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "skim/project/label_vote.hpp"
+#include "skim/project/umap_placer.hpp"
+#include "skim/project/value_carrier.hpp"
+#include "skim/scaling/gather.hpp"
+
+namespace skim::detail {
+
+/// What a `Projector` holds and does.
+class Voting {
+public:
+    Voting(const Cells& sketch, std::vector<Index> rows, SketchAnalysis analysis, const ProjectOptions& options,
+           const Execution& execution)
+        : rows_(std::move(rows)),
+          cols_(sketch.cols()),
+          neighbours_(options.neighbours),
+          space_(sketch, options.metric),
+          analysis_(std::move(analysis)) {
+        options.check();
+        check_range("the number of sketch cells", sketch.rows(), 1, simd::max_centres);
+        check_range("the number of the sketch's row numbers", std::ssize(rows_), sketch.rows(), sketch.rows());
+        check_rows(rows_, std::numeric_limits<Index>::max());
+        analysis_.check(sketch.rows());
+
+        const std::vector<Index> everyone = all_rows(sketch.rows());
+        const RowMatrix<double> coordinates = copy_rows(sketch, everyone, execution.silent());
+        simd::Matrix<> points(sketch.rows(), cols_);
+        space_.convert({coordinates.data(), sketch.rows(), cols_, cols_}, 0, points);
+        if (has_values() || has_umap()) {
+            (void)search_among(everyone, points, execution);  // The first search.
+        }
+        for (const std::vector<std::string>& labels : analysis_.labels) {
+            search_among(columns_.emplace_back(labels).voters, points, execution)
+                .columns.push_back(columns_.size() - 1);
+        }
+        if (has_values()) {
+            carrier_ = {coordinates, analysis_.values, choose_corrections(coordinates, points, options.carry)};
+        }
+        if (has_umap()) {
+            placer_ = {analysis_.umap, options.metric, execution};
+            searches_.front().k = std::max(searches_.front().k, umap_neighbours());
+        }
+    }
+
+    [[nodiscard]] const std::vector<CorrectedColumn>& corrections() const { return carrier_.sources(); }
+
+    [[nodiscard]] Projection operator()(const Cells& block, Index first_row, const Execution& execution) const {
+        constexpr Index chunk_rows = Search::batch;
+        check_range("the cells' number of columns", block.cols(), cols_, cols_);
+        check_range("the first row", first_row, 0, std::numeric_limits<Index>::max() - block.rows());
+        Projection result{{}, {block.rows(), analysis_.values.cols()}, {block.rows(), analysis_.umap.cols()}};
+        for (const LabelColumn& column : columns_) {
+            result.labels.push_back({column.names, std::vector<std::int32_t>(block.rows()),
+                                     std::vector<double>(block.rows()), std::vector<Index>(column.names.size())});
+        }
+        PerThread<Workspace> workspaces(execution);
+        parallel_for(block.rows(), chunk_rows, execution, "projecting", [&](const Chunk& chunk) {
+            Workspace& work = workspaces.of(chunk, *this);
+            const Block cells = block.read(chunk.first, chunk.count, work.buffer);
+            space_.convert(cells, first_row + chunk.first, work.points);
+            for (std::size_t search = 0; search < searches_.size(); ++search) {
+                work.searches[search].find(work.points, chunk.count);
+                for (Index start = 0; start < chunk.count; start += simd::panel_cells) {
+                    project_panel(search, cells, start, work, result, chunk.first);
+                }
+            }
+        });
+        restore_sketch(result, first_row, block.rows());
+        return result;
+    }
+
+private:
+    /// Some sketch cells, and the outputs that they vote on. Only missing labels call for a second.
+    struct Electorate {
+        std::vector<Index> voters;
+        simd::Matrix<> points;
+        BoxIndex index;
+        Index k;
+        std::vector<std::size_t> columns;  ///< Of labels.
+    };
+
+    struct Workspace {
+        BlockBuffer buffer;
+        simd::Matrix<> points;
+        std::vector<BoxSearch> searches;
+        std::vector<Neighbour> neighbours;
+        std::vector<double> weights;
+        std::vector<double> tally;
+        simd::MapPanel map;
+
+        explicit Workspace(const Voting& owner)
+            : points(Search::batch, owner.cols_),
+              neighbours(simd::panel_cells * std::max(owner.voting_neighbours(), owner.umap_neighbours())),
+              weights(owner.voting_neighbours()),
+              tally(owner.rows_.size()),
+              map(owner.umap_neighbours()) {
+            for (const Electorate& search : owner.searches_) {
+                searches.emplace_back(search.index, search.k);
+            }
+        }
+    };
+
+    [[nodiscard]] bool has_values() const { return analysis_.values.cols() > 0; }
+    [[nodiscard]] bool has_umap() const { return analysis_.umap.cols() > 0; }
+    [[nodiscard]] Index voting_neighbours() const { return std::min<Index>(neighbours_, std::ssize(rows_)); }
+    [[nodiscard]] Index umap_neighbours() const {
+        return std::min<Index>(UmapPlacer::max_neighbours, std::ssize(rows_));
+    }
+
+    Electorate& search_among(const std::vector<Index>& voters, const simd::Matrix<>& points,
+                             const Execution& execution) {
+        if (const auto known = std::ranges::find(searches_, voters, &Electorate::voters); known != searches_.end()) {
+            return *known;
+        }
+        const Index count = std::ssize(voters);
+        simd::Matrix<> chosen(count, cols_);
+        RowMatrix<float> unpadded(count, cols_);
+        for (Index at = 0; at < count; ++at) {
+            std::copy_n(points[voters[at]], cols_, chosen[at]);
+            std::copy_n(points[voters[at]], cols_, &unpadded(at, 0));
+        }
+        searches_.push_back({voters, std::move(chosen), {unpadded, execution}, std::min(neighbours_, count), {}});
+        return searches_.back();
+    }
+
+    [[nodiscard]] std::vector<CorrectedColumn> choose_corrections(const RowMatrix<double>& sketch,
+                                                                  const simd::Matrix<>& points, Carry carry) const {
+        if (carry == Carry::automatic) {
+            // Judged with the default vote, so that the meaning of a column does not turn on the user's number.
+            return find_corrections(sketch, analysis_.values, points, searches_.front().index,
+                                    ProjectOptions{}.neighbours);
+        }
+        std::vector<CorrectedColumn> sources(analysis_.values.cols());
+        if (carry == Carry::correction) {
+            check_range("the number of corrected columns", std::ssize(sources), 1, cols_);
+            for (Index col = 0; col < std::ssize(sources); ++col) {
+                sources[col] = {col, 1};
+            }
+        }
+        return sources;
+    }
+
+    /// Fills in what one search serves, for the panel from row `start` of a chunk that starts at `first` of the result.
+    void project_panel(std::size_t number, const Block& chunk, Index start, Workspace& work, Projection& result,
+                       Index first) const {
+        const Block cells = chunk.slice(start, std::min(simd::panel_cells, chunk.rows - start));
+        first += start;
+        const Electorate& search = searches_[number];
+        const simd::Rows<Neighbour> found{work.neighbours.data(), search.k};
+        for (Index cell = 0; cell < cells.rows; ++cell) {
+            for (Index rank = 0; rank < search.k; ++rank) {
+                found[cell][rank] = work.searches[number].neighbour(start + cell, rank);
+            }
+            const std::span<const Neighbour> voters(found[cell], std::min(neighbours_, search.k));
+            vote_weights(work.points[start + cell], search.points, cols_, voters, work.weights);
+            for (const std::size_t column : search.columns) {
+                columns_[column].vote(voters, work.weights, work.tally, result.labels[column], first + cell);
+            }
+            if (number == 0 && has_values()) {
+                carrier_.carry(cells, cell, voters, work.weights, &result.values(first + cell, 0));
+            }
+        }
+        if (number == 0 && has_umap()) {
+            placer_.place(found, cells.rows, work.map, {&result.umap(first, 0), result.umap.cols()});
+        }
+    }
+
+    /// Gives the sketch cells of a block their own analysis back, and counts the other cells' labels.
+    void restore_sketch(Projection& result, Index first_row, Index count) const {
+        for (ProjectedLabels& labels : result.labels) {
+            for (const std::int32_t code : labels.codes) {
+                ++labels.wins[code];
+            }
+        }
+        const Index end = std::ranges::lower_bound(rows_, first_row + count) - rows_.begin();
+        for (Index at = std::ranges::lower_bound(rows_, first_row) - rows_.begin(); at < end; ++at) {
+            const Index cell = rows_[at] - first_row;
+            for (std::size_t column = 0; column < columns_.size(); ++column) {
+                if (const std::int32_t own = columns_[column].codes[at]; own != LabelColumn::missing) {
+                    ProjectedLabels& labels = result.labels[column];
+                    --labels.wins[std::exchange(labels.codes[cell], own)];
+                    labels.scores[cell] = 1;
+                }
+            }
+            if (has_values()) {
+                result.values.row(cell) = analysis_.values.row(at);
+            }
+            if (has_umap()) {
+                result.umap.row(cell) = analysis_.umap.row(at);
+            }
+        }
+    }
+
+    std::vector<Index> rows_;
+    Index cols_;
+    Index neighbours_;
+    MetricSpace space_;
+    SketchAnalysis analysis_;
+    std::vector<LabelColumn> columns_;
+    std::vector<Electorate> searches_;
+    ValueCarrier carrier_;
+    UmapPlacer placer_;
+};
+
+}  // namespace skim::detail
