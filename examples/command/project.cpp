@@ -5,6 +5,7 @@
 #include "input.hpp"
 #include "options.hpp"
 #include "preprocess.hpp"
+#include "skim/io/lists.hpp"
 #include "skim/io/projection_tables.hpp"
 #include "skim/io/result_tables.hpp"
 #include "table_options.hpp"

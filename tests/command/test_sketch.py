@@ -141,7 +141,9 @@ def test_filtered_cells_are_doublets(skim, shared):
 
 
 def test_an_option_of_another_method_is_pointed_out(skim, pcs_csv):
-    assert "--splits tunes another method" in skim.error("sketch", pcs_csv, "-n", 5, "--splits", 2, status=2)
+    assert "--splits is not an option of the method skim: it tunes another method" in skim.error(
+        "sketch", pcs_csv, "-n", 5, "--splits", 2, status=2
+    )
     assert "another method" not in skim("sketch", pcs_csv, "-n", 5, "--splits", 2, "--method", "scsampler").stderr
 
 

@@ -125,7 +125,7 @@ TEST_CASE("the peers can be cancelled at any report, and refuse bad arguments") 
     const std::vector<Index> rows = {2, 4, 6};
     CHECK_THROWS_WITH(hopper_order({cells, {}}, {rows, 2}, 3), ContainsSubstring("row 3"));
     CHECK_THROWS_WITH(scsampler({cells, {}}, {rows, 2}, {0}), ContainsSubstring("splits"));
-    CHECK_THROWS_WITH(treehopper({cells, {}}, {rows, 2}, {0}), ContainsSubstring("part size"));
+    CHECK_THROWS_WITH(treehopper({cells, {}}, {rows, 2}, {0}), ContainsSubstring("part_size"));
 }
 
 TEST_CASE("Hopper gives the order, radii and weights of a plain traversal") {

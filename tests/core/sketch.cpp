@@ -70,9 +70,9 @@ TEST_CASE("bad input is refused with the place and the valid range") {
     CHECK_THROWS_WITH(sketch(cells, 7001), ContainsSubstring("from 1 to 7000, but is 7001"));
     CHECK_THROWS_WITH(sketch(Eigen::MatrixXf(0, 3), 1), ContainsSubstring("empty"));
     CHECK_THROWS_WITH(sketch(Eigen::MatrixXf(3, 0), 1), ContainsSubstring("empty"));
-    CHECK_THROWS_WITH(sketch(cells, 5, {.threads = -1}), ContainsSubstring("threads must be from 0"));
+    CHECK_THROWS_WITH(sketch(cells, 5, {.threads = -1}), ContainsSubstring("`threads` must be from 0"));
     CHECK_THROWS_WITH(sketch(cells, 5, {.autoencoder = {.stride = 16}}), ContainsSubstring("from 1 to 15"));
-    CHECK_THROWS_WITH(sketch(cells, 5, {.filter = {NAN}}), ContainsSubstring("filter ratio must be from 0 to 1"));
+    CHECK_THROWS_WITH(sketch(cells, 5, {.filter = {NAN}}), ContainsSubstring("`filter_ratio` must be from 0 to 1"));
     CHECK_THROWS_WITH(sketch(cells, 5, {.kmeans = {.clusters = -2}}), ContainsSubstring("clusters"));
     cells(6999, 0) = NAN;
     CHECK_THROWS_WITH(sketch(cells, 5), ContainsSubstring("row 6999, column 0") && ContainsSubstring("NaN"));

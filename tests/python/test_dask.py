@@ -89,7 +89,7 @@ def test_a_cluster_that_loses_a_worker(pcs, types, tmp_path):
         killed = []
 
         def kill_once(stage, done, total):
-            if stage == "gathering losses" and not killed:  # The workers hold the losses by now.
+            if stage == "finding extremes" and not killed:  # The workers hold the losses by now.
                 held = client.has_what()
                 killed.append(client.run(os.getpid)[max(held, key=lambda worker: len(held[worker]))])
                 os.kill(killed[0], signal.SIGKILL)
