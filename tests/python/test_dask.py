@@ -51,8 +51,8 @@ def test_random_shapes_and_options(seed):
 def test_large_chunks_are_split(pcs, monkeypatch):
     monkeypatch.setattr("skim._dask._MOST_BLOCK_BYTES", 200_000)
     blocks = set()
-    found = skim.sketch(da.from_array(pcs, -1), 50, progress=lambda stage, done, total: blocks.add(total))
-    assert max(blocks) == 3
+    found = skim.sketch(da.from_array(pcs, -1), 50, progress=lambda stage, done, total: blocks.add((stage, total)))
+    assert ("measuring the cells", 3) in blocks
     assert_same(found, skim.sketch(pcs, 50))
 
 
