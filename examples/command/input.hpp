@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "run.hpp"
+#include "skim/core/given_options.hpp"
 #include "skim/io/cell_tables.hpp"
 
 namespace skim::cli {
@@ -11,7 +12,7 @@ namespace skim::cli {
 /// INPUT, and the options that say how to read it. Every subcommand opens its input through this.
 struct InputArguments {
     std::string path;
-    io::OpenOptions open_options;
+    GivenOptions given;  ///< Those of `io::OpenOptions`.
 
     [[nodiscard]] OptionGroup options();
 

@@ -19,8 +19,8 @@ struct PcaArguments {
 
 void run_pca(PcaArguments& arguments) {
     (void)check_usage([&] { return pca_options(arguments.preprocess.unread()); });
-    refuse_if(!arguments.input.open_options.embedding.empty(), "this needs counts, so --embedding cannot be given");
-    arguments.input.open_options.counts = true;
+    refuse_if(arguments.input.given.contains("embedding"), "this needs counts, so --embedding cannot be given");
+    arguments.input.given["counts"] = true;
     Run run(arguments.common, arguments.input.files());
     io::Output* output = run.add_text(arguments.common.output);
     io::Output* loadings = run.add_text(arguments.loadings);

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "io/files.hpp"
+#include "skim/core/given_options.hpp"
 #include "skim/io/text/text_matrix.hpp"
 #include "skim/io/text/text_table.hpp"
 
@@ -122,4 +123,15 @@ TEST_CASE("a list keeps its first name and its spaces") {
     REQUIRE(list.rows() == 2);
     CHECK(list.columns[0][0] == "cell 1");
     CHECK(list.columns[0][1] == "cell 2");
+}
+
+TEST_CASE("an error names the option that settles it, which the table then sets") {
+    const skim::test::Folder folder;
+    const std::string path = folder.write("pcs.txt", "cell;a;b\nc1;1,234;25\nc2;12,500;3\n");
+    CHECK_THROWS_WITH(skim::io::read_text_matrix(path), ContainsSubstring("`decimal=comma`"));
+    skim::io::TextOptions options;
+    skim::set_options(options.table(), {{"decimal", std::string("comma")}, {"separator", std::string("semicolon")}},
+                      "text");
+    const skim::io::NamedMatrix matrix = skim::io::read_text_matrix(path, options);
+    CHECK(mismatches(matrix.cells, skim::RowMatrix<double>{{1.234, 25}, {12.5, 3}}) == 0);
 }

@@ -38,7 +38,7 @@ SKIM_IO_API std::vector<Annotation> read_annotations(const Dataset& input, const
     for (const std::string& column : columns) {
         if (!input.read_obs) {
             throw FileError(input.file, "it has no table of cells to take ", detail::excerpt(column),
-                            " from; give one with --meta");
+                            " from; give the path of one");
         }
         annotations.push_back(input.read_obs(input.obs_columns[detail::place_of(column, input.obs_columns, source)]));
     }

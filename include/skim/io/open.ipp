@@ -33,13 +33,13 @@ inline void check_options(const OpenOptions& options, Format format, std::string
         }
     };
     const bool is_tenx = format == Format::market || format == Format::tenx_h5;
-    refuse(!options.embedding.empty() && options.embedding != "X", format == Format::h5ad, "--embedding", "an h5ad");
-    refuse(!options.layer.empty() && options.layer != "X", format == Format::h5ad, "--layer", "an h5ad");
-    refuse(!options.genome.empty(), format == Format::tenx_h5, "--genome", "a 10x h5 file");
-    refuse(!options.feature_type.empty(), is_tenx || format == Format::h5ad, "--feature-type", "10x files and h5ad");
+    refuse(!options.embedding.empty() && options.embedding != "X", format == Format::h5ad, "`embedding`", "an h5ad");
+    refuse(!options.layer.empty() && options.layer != "X", format == Format::h5ad, "`layer`", "an h5ad");
+    refuse(!options.genome.empty(), format == Format::tenx_h5, "`genome`", "a 10x h5 file");
+    refuse(!options.feature_type.empty(), is_tenx || format == Format::h5ad, "`feature_type`", "10x files and h5ad");
     refuse(!options.barcodes.empty() || !options.features.empty(), format == Format::market,
-           options.barcodes.empty() ? "--features-file" : "--barcodes", "Matrix Market");
-    refuse(text.genes_in_rows, format < Format::tenx_h5, "--genes-in-rows", "text, npy and Matrix Market");
+           options.barcodes.empty() ? "`features_file`" : "`barcodes`", "Matrix Market");
+    refuse(text.genes_in_rows, format < Format::tenx_h5, "`genes_in_rows`", "text, npy and Matrix Market");
     refuse(text.separator || text.decimal || text.header || text.names || !text.ignored_columns.empty(),
            format == Format::text, "an option on separators, headers or columns", "text");
 }
@@ -68,8 +68,8 @@ inline void set_dense(Dataset& dataset, const Cells& cells, const OpenOptions& o
         }
     } else if (options.embedding.empty() && looks_like_counts(counts)) {
         throw FileError(dataset.file, "its ", cells.cols(),
-                        " columns of whole numbers look like counts; give --counts, ",
-                        "or --embedding X to use them as they are");
+                        " columns of whole numbers look like counts; give `counts`, ",
+                        "or `embedding=X` to use them as they are");
     } else {
         dataset.embedding = cells;
     }

@@ -58,7 +58,7 @@ SKIM_IO_API OutputKind output_kind(SubsetFormat format) {
 SKIM_IO_API Dataset counts_beside(const Dataset& input, const Execution& execution) {
     if (!input.h5ad) {
         throw FileError(input.file, "a 10x folder holds counts, but this was read as an embedding; ",
-                        "give --counts, or write .h5ad, .npy or .csv");
+                        "give `counts`, or write .h5ad, .npy or .csv");
     }
     return open_beside(input, {.counts = true}, execution);
 }

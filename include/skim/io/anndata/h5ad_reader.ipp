@@ -116,7 +116,7 @@ private:
         if (matrices_.empty()) {
             throw FileError(
                 dataset_.file, "there is no matrix: no X, raw or layers, and ",
-                embeddings_.empty() ? "nothing in obsm" : "only " + listing(embeddings_) + " for --embedding");
+                embeddings_.empty() ? "nothing in obsm" : "only " + listing(embeddings_) + " for `embedding`");
         }
         std::vector<std::string> paths;
         const std::string& layer = options_->layer;
@@ -129,7 +129,7 @@ private:
         }
         if (paths.empty() && (!layer.empty() || matrices_.size() > 1)) {
             throw FileError(dataset_.file, "there is no matrix ", excerpt(layer.empty() ? "X" : layer),
-                            "; for --layer it has ", listing(matrices_));
+                            "; for `layer` it has ", listing(matrices_));
         }
         return paths.empty() ? matrices_ : paths;
     }
@@ -149,7 +149,7 @@ private:
         }
         if (dataset_.part != paths[0]) {
             dataset_.notes.push_back(
-                message(paths[0], " does not hold counts, so ", dataset_.part, " was read; see --layer"));
+                message(paths[0], " does not hold counts, so ", dataset_.part, " was read; see `layer`"));
         }
         const Counts counts = best.value().counts();
         read_genes(counts.cols());

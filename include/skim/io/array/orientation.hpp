@@ -43,7 +43,7 @@ inline void refuse_genes_as_cells(const Counts& counts, std::string_view file) {
     }
     if (unevenness(in_row) > std::max(least_unevenness, 2 * unevenness(in_column))) {
         throw FileError(file, "its ", counts.rows(), " rows look like genes, as some are full and others nearly empty",
-                        "; give --genes-in-rows, or --all-columns to take the rows as cells all the same");
+                        "; give `genes_in_rows`, or `all_columns` to take the rows as cells all the same");
     }
 }
 

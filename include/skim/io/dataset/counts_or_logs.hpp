@@ -23,7 +23,8 @@ using skim::detail::ValueKind;
         throw FileError(
             source, "row ", row, ", column ", col, " (counting from 0) holds ", value, ", which is not a ",
             kind == ValueKind::logs ? "logarithm of a count" : "count",
-            value < 0 ? "" : " as in other cells; say what the matrix holds with --normalised or --not-normalised");
+            value < 0 ? ""
+                      : " as in other cells; say what the matrix holds with `normalised=true` or `normalised=false`");
     });
 }
 
@@ -32,13 +33,13 @@ inline void set_counts(Dataset& dataset, const Counts& counts, ValueKind kind, s
     const std::string source = dataset.source();
     if (kind == ValueKind::negative) {
         throw FileError(source, "the matrix has negative values, so it is scaled or an embedding, and not counts; ",
-                        "use it as it is with --embedding ", dataset.part.empty() ? "X" : dataset.part,
-                        dataset.h5ad ? ", or name the counts with --layer" : "");
+                        "use it as it is with `embedding=", dataset.part.empty() ? "X" : dataset.part, "`",
+                        dataset.h5ad ? ", or name the counts with `layer`" : "");
     }
     if (kind == ValueKind::linear && !normalised) {
         throw FileError(source, "the matrix has fractions and values above ", largest_log,
-                        ", so it is neither counts nor their logarithms; give --not-normalised to normalise it and ",
-                        "take logarithms, or --normalised to use it as it is");
+                        ", so it is neither counts nor their logarithms; give `normalised=false` to normalise it and ",
+                        "take logarithms, or `normalised=true` to use it as it is");
     }
     dataset.normalised = normalised.value_or(kind == ValueKind::logs);
     dataset.counts = checked_as(counts, normalised ? ValueKind::linear : kind, source);

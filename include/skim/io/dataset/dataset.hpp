@@ -10,44 +10,13 @@
 #include "skim/core/counts.hpp"
 #include "skim/io/array/names.hpp"
 #include "skim/io/dataset/annotation.hpp"
-#include "skim/io/text/text_options.hpp"
+#include "skim/io/dataset/open_options.hpp"
 
 namespace skim::io {
 
 namespace detail {
 struct H5File;
 }
-
-/// What to read from a file. Errors name these fields as the command spells them, which is given in brackets.
-struct OpenOptions {
-    /// The `obsm` entry of an h5ad to read, or "X" to take any file's matrix as it is (--embedding).
-    std::string embedding = {};
-    /// Read counts, even from a file that would give an embedding (--counts).
-    bool counts = false;
-    /// The matrix of an h5ad that holds the counts: "X", "raw" or the name of a layer (--layer).
-    std::string layer = {};
-    /// Whether the counts are log-normalised already. If unset, their values tell (--normalised, --not-normalised).
-    std::optional<bool> normalised = {};
-    /// The only genome to read from a 10x file (--genome).
-    std::string genome = {};
-    /// The features to read from a 10x file, or "all". If empty, gene expression (--feature-type).
-    std::string feature_type = {};
-    /// The names that go with a Matrix Market file, where they are not found beside it (--barcodes, --features-file).
-    std::string barcodes = {};
-    std::string features = {};
-    /// The layout of text. Its `genes_in_rows` and `all_columns` also hold for npy and Matrix Market, and its
-    /// `memory_limit` for all.
-    TextOptions text = {};
-
-    [[nodiscard]] bool wants_counts() const { return counts || !layer.empty() || normalised.has_value(); }
-
-    /// @throws std::invalid_argument if the options contradict each other.
-    void check() const {
-        if (!embedding.empty() && wants_counts()) {
-            throw std::invalid_argument("--embedding cannot be combined with --counts, --layer or --normalised");
-        }
-    }
-};
 
 /// What a file holds about its cells. Exactly one of `embedding` and `counts` is set. Both keep their file open.
 struct Dataset {

@@ -57,10 +57,10 @@ inline void keep_labelled(std::vector<Index>& kept, const Names& labels, std::st
     std::vector<Index> kept = all_rows(counts.cols());
     if (folded(options.feature_type) != "all") {
         keep_labelled(kept, dataset.feature_types,
-                      options.feature_type.empty() ? gene_expression : options.feature_type, "--feature-type", dataset);
+                      options.feature_type.empty() ? gene_expression : options.feature_type, "`feature_type`", dataset);
     }
     if (!options.genome.empty()) {
-        keep_labelled(kept, genomes, options.genome, "--genome", dataset);
+        keep_labelled(kept, genomes, options.genome, "`genome`", dataset);
     }
     if (std::ssize(kept) == counts.cols()) {
         return counts;

@@ -153,7 +153,7 @@ SKIM_IO_API Counts read_market(TextSource& source, const MarketFiles& files, con
     if (bare && !genes_in_rows && !options.text.all_columns) {
         refuse_genes_as_cells(counts, source.name());
         dataset.notes.emplace_back(
-            "the matrix has no barcodes beside it, so its rows are taken as cells; see --genes-in-rows");
+            "the matrix has no barcodes beside it, so its rows are taken as cells; see `genes_in_rows`");
     }
     return keep_features(counts, {}, options, dataset);
 }

@@ -32,7 +32,7 @@ namespace skim::io::detail {
             name = found == groups.end() ? "" : *found;
         }
         if (name.empty()) {
-            throw FileError(dataset.file, "choose one of its genomes with --genome: ", listing(groups));
+            throw FileError(dataset.file, "choose one of its genomes with `genome`: ", listing(groups));
         }
         dataset.part = name;
     }

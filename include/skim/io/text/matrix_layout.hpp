@@ -75,7 +75,7 @@ struct MatrixLayout {
         return false;
     }
     throw FileError(file, "line ", shape.rows[0].line, " counts up from ", shape.rows[0][columns[0]],
-                    ", so it could be a header or data; say which with --header or --no-header");
+                    ", so it could be a header or data; say which with `header=true` or `header=false`");
 }
 
 [[nodiscard]] inline bool guess_header(const TableShape& shape, std::string_view file) {
@@ -129,7 +129,7 @@ struct MatrixLayout {
     }
     if (commas > points && commas == doubtful) {
         throw FileError(file, example, " could have a decimal comma or a thousands separator; ",
-                        "give --decimal comma, or save the file without thousands separators");
+                        "give `decimal=comma`, or save the file without thousands separators");
     }
     return commas > points ? ',' : '.';
 }

@@ -115,13 +115,13 @@ private:
         }
         std::string hint;
         if (is_number(field)) {
-            hint = message(" with a decimal ", layout_->decimal == '.' ? "point" : "comma", "; see --decimal");
+            hint = message(" with a decimal ", layout_->decimal == '.' ? "point" : "comma", "; see `decimal`");
         } else if (rows.size() > 1 && mostly(rows, column, is_text)) {
-            hint = message("; if the column holds labels, leave it out with --ignore-column ", column + 1);
+            hint = message("; if the column holds labels, leave it out with `ignore_column=", column + 1, "`");
         } else if (is_text(field) && layout_->header.fields.empty() && record_.line == rows[0].line) {
-            hint = "; if this line is a header, give --header";
+            hint = "; if this line is a header, give `header=true`";
         } else if (is_text(field) && column == layout_->shape.first) {
-            hint = "; if the column holds names, give --names";
+            hint = "; if the column holds names, give `names=true`";
         }
         return message(excerpt(field), " is not a finite number", hint);
     }

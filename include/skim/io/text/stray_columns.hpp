@@ -80,8 +80,8 @@ inline void refuse_stray_columns(const Cells& cells, const MatrixLayout& layout,
             continue;
         }
         throw FileError(file, layout.describe(column), " ", cause, "; ",
-                        could_be_names ? "take it as the names with --names, " : "",
-                        "leave it out with --ignore-column ", column + 1, ", or keep it with --all-columns");
+                        could_be_names ? "take it as the names with `names=true`, " : "",
+                        "leave it out with `ignore_column=", column + 1, "`, or keep it with `all_columns`");
     }
 }
 
@@ -101,7 +101,7 @@ inline void refuse_cells_in_columns(const MatrixLayout& layout, const Names& row
     if (!options.genes_in_rows && (is_gene || (is_barcode(heading) && !is_barcode(row)))) {
         throw FileError(file, is_gene ? "its rows are genes such as " : "its columns are cells such as ",
                         excerpt(is_gene ? row : heading),
-                        "; give --genes-in-rows, or --all-columns to take the rows as cells all the same");
+                        "; give `genes_in_rows`, or `all_columns` to take the rows as cells all the same");
     }
 }
 
