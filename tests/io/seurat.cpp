@@ -1,6 +1,7 @@
 // Each stage beside the output of Seurat 5.5.1 on two real data sets.
 
 #include <map>
+#include <skim/core/smallest.hpp>
 #include <skim/io/open.hpp>
 #include <skim/io/text/text_table.hpp>
 #include <skim/leverage.hpp>

@@ -127,11 +127,11 @@ TEST_CASE("a list keeps its first name and its spaces") {
 
 TEST_CASE("an error names the option that settles it, which the table then sets") {
     const skim::test::Folder folder;
-    const std::string path = folder.write("pcs.txt", "cell;a;b\nc1;1,234;25\nc2;12,500;3\n");
+    const std::string path = folder.write("pcs.txt", "cell;a;b\nc1;1,234;2,250\nc2;12,500;3,125\n");
     CHECK_THROWS_WITH(skim::io::read_text_matrix(path), ContainsSubstring("`decimal=comma`"));
     skim::io::TextOptions options;
     skim::set_options(options.table(), {{"decimal", std::string("comma")}, {"separator", std::string("semicolon")}},
                       "text");
     const skim::io::NamedMatrix matrix = skim::io::read_text_matrix(path, options);
-    CHECK(mismatches(matrix.cells, skim::RowMatrix<double>{{1.234, 25}, {12.5, 3}}) == 0);
+    CHECK(mismatches(matrix.cells, skim::RowMatrix<double>{{1.234, 2.25}, {12.5, 3.125}}) == 0);
 }
