@@ -38,6 +38,10 @@ target_include_directories(skim INTERFACE
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(skim INTERFACE Eigen3::Eigen faiss OpenMP::OpenMP_CXX)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64|ARM64)$")
+    # Here compilers would fuse any a * b + c. Fusing only where the kernels ask for it gives the bits of x86.
+    target_compile_options(skim INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>)
+endif()
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS include/skim/*.ipp)
 list(FILTER core_sources EXCLUDE REGEX "/include/skim/io/")

@@ -20,9 +20,31 @@ files() {
     done
 }
 
-# join_sources OUTPUT FILE...: writes one source file that stands for all the others.
+# With these, the headers only declare, and the .ipp files are sources.
+compiled=(-DSKIM_COMPILED -DSKIM_IO_COMPILED)
+
+# Prints one source file that stands for all the given ones, as CMake's unity builds do.
 join_sources() {
-    cmake "-DOUTPUT=$1" "-DSOURCES=$(realpath "${@:2}" | paste -sd ';')" -P cmake/unity.cmake
+    realpath "$@" | sed 's/.*/#include "&"/'
+}
+
+# Prints the folders of the headers that the Python binding needs.
+python_includes() {
+    .venv/bin/python -m nanobind --include_dir
+    .venv/bin/python -c 'import sysconfig; print(sysconfig.get_path("include"))'
+}
+
+# unpack_packages FOLDER ARCHITECTURE PACKAGE...: for Debian packages that cannot be installed beside the others.
+unpack_packages() {
+    [[ ! -d $1/usr ]] || return 0
+    mkdir -p "$1/lists/partial"
+    local apt=(apt-get -qq -o "APT::Architecture=$2" -o "APT::Architectures=$2" -o "Dir::State::Lists=$1/lists"
+        -o "Dir::Cache=$1" -o Dir::State::Status=/dev/null) package
+    "${apt[@]}" update || true  # One unreachable third-party source fails the update.
+    (cd "$1" && "${apt[@]}" download "${@:3}")
+    for package in "$1"/*.deb; do
+        dpkg-deb --extract "$package" "$1"
+    done
 }
 
 # Runs a command while no other check is doing so through this function.

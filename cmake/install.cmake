@@ -16,7 +16,7 @@ if(TARGET skim_command)
     install(TARGETS skim_command)
 endif()
 
-write_basic_package_version_file(skimConfigVersion.cmake COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+write_basic_package_version_file(skimConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(FILES cmake/skimConfig.cmake cmake/dependencies.cmake ${PROJECT_BINARY_DIR}/skimConfigVersion.cmake
     DESTINATION ${package_dir})
 

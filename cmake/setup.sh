@@ -7,7 +7,7 @@ export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROC
 build_packages=(g++ cmake make ninja-build libeigen3-dev libfaiss-dev libopenblas-openmp-dev zlib1g-dev
     libdeflate-dev libfast-float-dev libhdf5-dev liblzf-dev libcli11-dev nlohmann-json3-dev catch2)
 # shellcheck disable=SC2034  # Read by the scripts that source this one.
-test_packages=("${build_packages[@]}" python3-venv python3-dev)
+test_packages=("${build_packages[@]}" python3-venv python3-dev ccache)
 
 # Installs those of the named Debian or Ubuntu packages that are missing.
 install_packages() {

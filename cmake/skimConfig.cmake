@@ -1,5 +1,5 @@
-# Defines skim::skim and, where the libraries that it needs are found, skim::io.
-# `find_package(skim CONFIG REQUIRED COMPONENTS io)` insists on both.
+# Defines skim::skim and skim::compiled and, where the libraries that they need are found, skim::io and skim::io_compiled.
+# `find_package(skim CONFIG REQUIRED COMPONENTS io)` insists on all.
 
 cmake_policy(VERSION 3.22)
 include("${CMAKE_CURRENT_LIST_DIR}/dependencies.cmake")

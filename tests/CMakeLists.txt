@@ -8,22 +8,17 @@ target_compile_definitions(test_support PUBLIC SKIM_TEST_FIXTURES="${CMAKE_CURRE
 # Optimising Catch2's runner triples its compile time and gains nothing.
 target_compile_options(test_support PRIVATE -O0)
 
-# Each folder of .cpp files is one test program.
+# Each folder of .cpp files is one test program. Its files are compiled as one, so their private names must differ.
 file(GLOB areas CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.cpp)
 list(TRANSFORM areas REPLACE "/.*" "")
 list(REMOVE_DUPLICATES areas)
-list(REMOVE_ITEM areas consumer fuzz support)
+list(REMOVE_ITEM areas consumer fuzz portable support)
 
 add_custom_target(tests)
 foreach(area IN LISTS areas)
     file(GLOB sources ${area}/*.cpp)
-    if(SKIM_UNITY_BUILD)
-        set(join ${PROJECT_SOURCE_DIR}/cmake/unity.cmake)
-        add_custom_command(OUTPUT ${area}.cpp DEPENDS ${sources} ${join} VERBATIM
-            COMMAND ${CMAKE_COMMAND} -DOUTPUT=${area}.cpp "-DSOURCES=${sources}" -P ${join})
-        set(sources ${CMAKE_CURRENT_BINARY_DIR}/${area}.cpp)
-    endif()
     add_executable(test_${area} ${sources})
+    set_target_properties(test_${area} PROPERTIES UNITY_BUILD ${SKIM_UNITY_BUILD} UNITY_BUILD_BATCH_SIZE 0)
     add_dependencies(tests test_${area})
     if(area MATCHES "^(core|simd)$")
         target_link_libraries(test_${area} PRIVATE test_support skim::compiled)

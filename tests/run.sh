@@ -10,13 +10,18 @@ source cmake/setup.sh
 
 install_packages "${test_packages[@]}"
 install_python_packages tests/requirements.txt
+# Through ccache, the wheel's build takes the compiled library from the C++ build. For that, the two must call the
+# compiler by one name, and each must give paths from its own folder.
+export CXX=${CXX:-c++}
+set -- "-DCMAKE_CXX_COMPILER_LAUNCHER=$(command -v ccache || true)" "$@"
 configure -DSKIM_BUILD_COMMAND=ON -DSKIM_BUILD_TESTS=ON "$@"
 build_dir=$(cd "$build_dir" && pwd)
+CCACHE_BASEDIR=$build_dir cmake --build "$build_dir" --target skim_compiled skim_io_compiled
 
 # The Python package is built as users build it, beside the C++ programs, and installed in the build folder.
 rm -rf "$build_dir"/python-{wheel,site}
-.venv/bin/pip wheel . --quiet --disable-pip-version-check --no-deps --no-build-isolation -w "$build_dir/python-wheel" \
-    "-Cbuild-dir=$build_dir/python-build" "${@/#/-Ccmake.args=}" &
+CCACHE_BASEDIR=$build_dir/python-build .venv/bin/pip wheel . --quiet --disable-pip-version-check --no-deps \
+    --no-build-isolation -w "$build_dir/python-wheel" "-Cbuild-dir=$build_dir/python-build" "${@/#/-Ccmake.args=}" &
 wheel_job=$!
 status=0
 cmake --build "$build_dir" --target skim_command tests || status=1

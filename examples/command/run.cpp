@@ -1,6 +1,6 @@
 #include "run.hpp"
 
-#include <thread>
+#include <future>
 
 #include "options.hpp"
 
@@ -16,9 +16,9 @@ std::vector<std::string> with_named_inputs(std::vector<std::string> inputs) {
 /// Starts OpenMP's threads now, after a trial, since it ends the program if it cannot.
 void start_threads(int count) {
     try {
-        std::vector<std::jthread> trial;
+        std::vector<std::future<void>> trial;
         while (std::ssize(trial) + 1 < count) {
-            trial.emplace_back([] {});
+            trial.push_back(std::async(std::launch::async, [] {}));
         }
     } catch (const std::system_error&) {
         throw std::runtime_error(message("out of memory or processes for ", count, " threads; see --threads"));

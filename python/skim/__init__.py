@@ -14,7 +14,8 @@ from ._project import Projection, project
 from ._sketch import METHODS, Sketch, sketch
 
 # GNU OpenMP keeps idle threads, and a forked child, which has none of them, would wait for them for ever.
-os.register_at_fork(before=_core.release_threads)
+if hasattr(os, "register_at_fork"):  # Windows does not fork.
+    os.register_at_fork(before=_core.release_threads)
 
 __version__ = _core.version
 __all__ = [

@@ -10,10 +10,15 @@ else()
     find_package(skim CONFIG REQUIRED)
 endif()
 
+# Each program is built on the header-only target, and on the compiled one.
 add_executable(core core.cpp)
 target_link_libraries(core PRIVATE skim::skim)
+add_executable(core_compiled core.cpp)
+target_link_libraries(core_compiled PRIVATE skim::compiled)
 
 if(TARGET skim::io)
     add_executable(io io.cpp)
     target_link_libraries(io PRIVATE skim::io)
+    add_executable(io_compiled io.cpp)
+    target_link_libraries(io_compiled PRIVATE skim::io_compiled)
 endif()

@@ -3,10 +3,10 @@
 #include <atomic>
 #include <cstdint>
 #include <functional>
+#include <future>
 #include <latch>
 #include <skim/skim.hpp>
 #include <string>
-#include <thread>
 #include <tuple>
 #include <vector>
 
@@ -110,10 +110,11 @@ TEST_CASE("concurrent calls give the results of lone calls", "[concurrency]") {
     };
 
     SECTION("from std::thread") {
-        std::vector<std::jthread> threads(callers);
+        std::vector<std::future<void>> threads(callers);
         for (int caller = 0; caller < callers; ++caller) {
-            threads[caller] = std::jthread(call_all, caller);
+            threads[caller] = std::async(std::launch::async, call_all, caller);
         }
+        std::ranges::for_each(threads, &std::future<void>::get);
     }
     SECTION("from inside an OpenMP region") {
 #pragma omp parallel for num_threads(callers)
@@ -139,7 +140,7 @@ TEST_CASE("cancelling one call leaves another alone", "[concurrency]") {
     std::latch begun(1);
     std::latch ended(1);
     std::atomic<bool> cancelled = false;
-    const std::jthread quitter([&] {
+    const auto quitter = std::async(std::launch::async, [&] {
         try {
             std::ignore = skim::sketch(cells, 40, {.progress = [&](const skim::Progress& /*progress*/) {
                                            begun.wait();

@@ -1,4 +1,4 @@
-// Each kernel against plain loops in double. These tests need no FAISS, so they also run on emulated aarch64.
+// Each kernel against plain loops in double. These tests also run on emulated aarch64.
 
 #include <skim/simd/columns.hpp>
 #include <skim/simd/multiply.hpp>

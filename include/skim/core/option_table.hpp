@@ -70,8 +70,8 @@ inline void check_ranges(const OptionTable& table) {
             value = **real;
         } else if (const auto* const* whole = std::get_if<Index*>(&row.field)) {
             value = static_cast<double>(**whole);
-        } else if (const auto* const* small = std::get_if<int*>(&row.field)) {
-            value = **small;
+        } else if (const auto* const* narrow = std::get_if<int*>(&row.field)) {
+            value = **narrow;
         } else {
             continue;
         }

@@ -160,18 +160,18 @@ inline void parallel_jobs(std::span<const Index> sizes, const Execution& executi
     if (execution.progress) {
         outer.progress = [&](const Progress& /*inner*/) { return execution.progress({stage, done, total}); };
     }
-    std::vector<Index> small;
+    std::vector<Index> small_jobs;
     for (Index job = 0; job < std::ssize(sizes); ++job) {
         if (sizes[job] >= large) {
             work(job, outer);
             done += sizes[job];
         } else {
-            small.push_back(job);
+            small_jobs.push_back(job);
         }
     }
-    parallel_for(std::ssize(small), 1, outer, stage, [&](const Chunk& one) {
-        work(small[one.first], {1, one.thread == 0 ? outer.progress : nullptr});
-        done += sizes[small[one.first]];
+    parallel_for(std::ssize(small_jobs), 1, outer, stage, [&](const Chunk& one) {
+        work(small_jobs[one.first], {1, one.thread == 0 ? outer.progress : nullptr});
+        done += sizes[small_jobs[one.first]];
     });
 }
 

@@ -133,9 +133,9 @@ private:
             if (surcharges != nullptr) {
                 reach = (reach * 1.00001F - least_surcharge).max(0).square();  // With room for rounding.
             }
-            std::uint64_t near = panels.may_reach(panel, query_panels_ + first * panels.cols(), reach.data());
-            for (near &= first_bits(count - first); near != 0; near &= near - 1) {
-                const Index query = first + std::countr_zero(near);
+            std::uint64_t nearby = panels.may_reach(panel, query_panels_ + first * panels.cols(), reach.data());
+            for (nearby &= first_bits(count - first); nearby != 0; nearby &= nearby - 1) {
+                const Index query = first + std::countr_zero(nearby);
                 visitors_[visitors] = static_cast<std::int32_t>(query);
                 visitors += static_cast<Index>(homes_[query] != panel);
             }

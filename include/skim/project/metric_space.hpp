@@ -66,10 +66,10 @@ public:
             for (Index at = 0; at < count; ++at) {
                 const Index row = first + at;
                 double squares = squared_distance(out[row], origin_[0], cells.cols);
-                if (!(squares < double{far} * far)) {
+                if (!(squares < double{farthest} * farthest)) {
                     check_finite(cells.slice(row, 1), first_row + row);
                     std::for_each(out[row], out[row] + cells.cols,
-                                  [](float& value) { value = std::clamp(value, -far, far); });
+                                  [](float& value) { value = std::clamp(value, -farthest, farthest); });
                     squares = squared_distance(out[row], origin_[0], cells.cols);
                 }
                 factors[at] = factor_for(std::sqrt(squares));
@@ -81,7 +81,7 @@ public:
     }
 
 private:
-    static constexpr float far = 1e15F;  ///< Within this, no squared distance overflows.
+    static constexpr float farthest = 1e15F;  ///< Within this, no squared distance overflows.
 
     [[nodiscard]] float factor_for(double length) const {
         const double wanted = metric_ == Metric::cosine ? 1 : std::sqrt(std::sqrt(length));

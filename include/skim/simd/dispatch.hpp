@@ -14,7 +14,7 @@ enum class Level { portable, avx2, avx512 };
 
 /// The best level that this CPU runs.
 [[nodiscard]] inline Level supported_level() {
-#if defined(__x86_64__)
+#if defined(SKIM_HAS_AVX)
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) {
         return __builtin_cpu_supports("avx512f") ? Level::avx512 : Level::avx2;
     }
@@ -38,7 +38,7 @@ __attribute__((flatten, noinline)) auto run_portable(const Kernel& kernel) {
     return kernel(Portable{});
 }
 
-#if defined(__x86_64__)
+#if defined(SKIM_HAS_AVX)
 template <typename Kernel>
 SKIM_AVX2 __attribute__((flatten, noinline)) auto run_avx2(const Kernel& kernel) {
     return kernel(Avx2{});
@@ -52,11 +52,11 @@ SKIM_AVX512 __attribute__((flatten, noinline)) auto run_avx512(const Kernel& ker
 
 /// Compiles `kernel`, a `[&]<typename Target>(Target) SKIM_KERNEL {...}`, for every level and runs the active one.
 ///
-/// All that a kernel calls is inlined into it, so keep allocation, Eigen and OpenMP regions outside. AVX2 and AVX-512
-/// give the same bits as long as no sum crosses lanes and every `a * b + c` is written with `add_product`.
+/// All that a kernel calls is inlined into it, so keep allocation, Eigen and OpenMP regions outside. AVX2, AVX-512 and
+/// NEON give the same bits as long as no sum crosses lanes and every `a * b + c` is written with `add_product`.
 template <typename Kernel>
 auto dispatch(const Kernel& kernel) {
-#if defined(__x86_64__)
+#if defined(SKIM_HAS_AVX)
     const Level level = active_level().load(std::memory_order_relaxed);
     if (level == Level::avx512) {
         return run_avx512(kernel);

@@ -7,8 +7,14 @@
 #include <cstring>
 #include <type_traits>
 
-#if defined(__x86_64__)
+#if defined(__aarch64__)
+#include <arm_neon.h>
+#endif
+
+// On Windows, GCC does not align the stack for AVX (its bug 54412).
+#if defined(__x86_64__) && (defined(__clang__) || !defined(_WIN32))
 #include <immintrin.h>
+#define SKIM_HAS_AVX
 #define SKIM_AVX2 __attribute__((target("avx2,fma")))
 #define SKIM_AVX512 __attribute__((target("avx512f,avx2,fma")))
 #endif
@@ -41,6 +47,17 @@ struct Portable {
         to[0] = static_cast<float>(v[0]);
         to[1] = static_cast<float>(v[1]);
     }
+#if defined(__aarch64__)
+    static void add_product(Floats& sum, const Floats& a, const Floats& b) {
+        sum = vfmaq_f32(sum, a, b);
+    }
+    static void add_product(Doubles& sum, const Doubles& a, const Doubles& b) {
+        sum = vfmaq_f64(sum, a, b);
+    }
+    static void sqrt(Floats& v) {
+        v = vsqrtq_f32(v);
+    }
+#else
     template <typename Vector>
     static void add_product(Vector& sum, const Vector& a, const Vector& b) {
         sum += a * b;
@@ -48,6 +65,7 @@ struct Portable {
     static void sqrt(Floats& v) {
         v = Floats{std::sqrt(v[0]), std::sqrt(v[1]), std::sqrt(v[2]), std::sqrt(v[3])};
     }
+#endif
     static void replace_if_less(Floats& out, const Floats& a, const Floats& b, const Floats& with) {
         out = a < b ? with : out;
     }
@@ -77,7 +95,7 @@ struct Portable {
     }
 };
 
-#if defined(__x86_64__)
+#if defined(SKIM_HAS_AVX)
 
 struct Avx2 {
     using Floats = float __attribute__((vector_size(32)));

@@ -136,12 +136,12 @@ private:
         const std::uint64_t present = first_bits(std::ssize(balls));
 
         std::vector<std::uint64_t> masks(targets_.count() * width);
-        Members near;
+        Members nearby;
         for (Index panel = 0; panel < targets_.count(); ++panel) {
-            near.clear();
-            append_bits(targets_.may_reach(panel, centre_panel[0], limit_) & present, 0, near);
-            simd::mark_within(targets_[panel], {centres, cols, near}, limit_, &masks[panel * width]);
-            for (const std::int32_t ball : near) {
+            nearby.clear();
+            append_bits(targets_.may_reach(panel, centre_panel[0], limit_) & present, 0, nearby);
+            simd::mark_within(targets_[panel], {centres, cols, nearby}, limit_, &masks[panel * width]);
+            for (const std::int32_t ball : nearby) {
                 masks[panel * width + ball] &= open_lanes_[panel];
             }
         }

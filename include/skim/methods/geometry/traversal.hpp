@@ -125,31 +125,32 @@ private:
     }
 
     /// Lists the picks that a panel has not seen and that could change it.
-    void list_news(Index panel, Members& news) const {
+    void list_missed(Index panel, Members& missed) const {
         const State& state = states_[panel];
         const Index count = std::ssize(order_);
         if (!pruned_ || count - state.seen < 8) {
-            news.resize(count - state.seen);
-            std::iota(news.begin(), news.end(), static_cast<std::int32_t>(state.seen));
+            missed.resize(count - state.seen);
+            std::iota(missed.begin(), missed.end(), static_cast<std::int32_t>(state.seen));
             return;
         }
         // At 4.5 times the squared distance of the nearest pick, a term is too small to change a sum of doubles.
         const float reach = std::ranges::max(state.nearest.distance) * (rule_ == Rule::farthest ? 1 : 4.5F);
         const float least_reach = rule_ == Rule::farthest ? 0 : 4.5F * energy_unit_ / simd::max_energy_ratio;
-        news.clear();
+        missed.clear();
         for (Index first = state.seen / width * width; first < count; first += width) {
-            std::uint64_t near = panels_.may_reach(panel, pick_panels_[first / width][0], std::max(reach, least_reach));
-            near &= ~std::uint64_t{0} << std::max<Index>(0, state.seen - first);
-            near &= first_bits(count - first);
-            append_bits(near, first, news);
+            std::uint64_t nearby =
+                panels_.may_reach(panel, pick_panels_[first / width][0], std::max(reach, least_reach));
+            nearby &= ~std::uint64_t{0} << std::max<Index>(0, state.seen - first);
+            nearby &= first_bits(count - first);
+            append_bits(nearby, first, missed);
         }
     }
 
     /// Brings a panel up to date, and finds its best point.
-    void update(Entry& entry, Members& news) {
+    void update(Entry& entry, Members& missed) {
         State& state = states_[entry.panel];
-        list_news(entry.panel, news);
-        const simd::Centres centres{{picks_.data(), panels_.cols()}, panels_.cols(), news};
+        list_missed(entry.panel, missed);
+        const simd::Centres centres{{picks_.data(), panels_.cols()}, panels_.cols(), missed};
         if (rule_ == Rule::farthest) {
             simd::update_nearest(panels_[entry.panel], centres, state.nearest);
             find_best(entry, state.seen, [&](Index lane) { return -state.nearest.distance[lane]; });
@@ -179,11 +180,11 @@ private:
 
     void update_all(const Execution& execution) {
         constexpr Index panels_a_chunk = 16;
-        PerThread<Members> news(execution);
+        PerThread<Members> missed(execution);
         std::ranges::sort(heap_, {}, &Entry::panel);
         parallel_for(panels_.count(), panels_a_chunk, execution, "weighing the picks", [&](const Chunk& chunk) {
             for (Entry& entry : std::span(heap_).subspan(chunk.first, chunk.count)) {
-                update(entry, news.of(chunk));
+                update(entry, missed.of(chunk));
             }
         });
         std::make_heap(heap_.begin(), heap_.end());
@@ -200,7 +201,7 @@ private:
                 update_all(execution.silent());
             } else {
                 std::pop_heap(heap_.begin(), heap_.end());
-                update(heap_.back(), news_);
+                update(heap_.back(), missed_);
                 std::push_heap(heap_.begin(), heap_.end());
             }
         }
@@ -216,7 +217,7 @@ private:
     float energy_unit_;
     std::vector<Entry> heap_;
     Index lone_updates_ = 0;
-    Members news_;
+    Members missed_;
     Members order_;
     std::vector<float> squared_radii_;
     std::vector<float> picks_;                 ///< Their values, row by row.
