@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "skim/core/smallest.hpp"
 #include "skim/core/types.hpp"
 
 namespace skim::detail {
@@ -44,10 +45,7 @@ struct Claim {
         remainders[at] = exact - std::floor(exact);
         total -= quotas[at];
     }
-    std::vector<Index> order = all_rows(std::ssize(claims));
-    std::sort(order.begin(), order.end(),
-              [&](Index a, Index b) { return remainders[a] != remainders[b] ? remainders[a] > remainders[b] : a < b; });
-    for (const Index at : order) {
+    for (const Index at : ascending_order(std::ssize(claims), [&](Index claim) { return -remainders[claim]; })) {
         if (total > 0 && quotas[at] < claims[at].most) {
             ++quotas[at];
             --total;

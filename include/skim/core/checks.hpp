@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <initializer_list>
 #include <locale>
 #include <span>
 #include <sstream>
@@ -13,13 +14,36 @@
 
 namespace skim::detail {
 
+/// Anything that a stream can print, with its type hidden so that the joining is compiled once.
+struct MessagePart {
+    template <typename Value>
+    MessagePart(const Value& part) : value(&part), print(print_as<Value>) {}
+    MessagePart(const char* text) : value(text), print(print_text) {}
+
+    const void* value;
+    void (*print)(std::ostream&, const void*);
+
+private:
+    template <typename Value>
+    static void print_as(std::ostream& out, const void* part) {
+        out << *static_cast<const Value*>(part);
+    }
+    static void print_text(std::ostream& out, const void* text) { out << static_cast<const char*>(text); }
+};
+
+[[nodiscard, gnu::cold]] inline std::string join_message(std::initializer_list<MessagePart> parts) {
+    std::ostringstream text;
+    text.imbue(std::locale::classic());
+    for (const MessagePart& part : parts) {
+        part.print(text, part.value);
+    }
+    return text.str();
+}
+
 /// Joins text and numbers into a message.
 template <typename... Parts>
 [[nodiscard, gnu::cold]] std::string message(const Parts&... parts) {
-    std::ostringstream text;
-    text.imbue(std::locale::classic());
-    (text << ... << parts);
-    return text.str();
+    return join_message({MessagePart(parts)...});
 }
 
 [[noreturn, gnu::cold]] inline void throw_out_of_range(std::string_view name, double value, double low, double high) {

@@ -58,12 +58,14 @@ using OptionTable = std::vector<OptionRow>;
 
 /// The rows of `first`, and then those of `second`.
 [[nodiscard]] inline OptionTable operator+(OptionTable first, const OptionTable& second) {
-    first.insert(first.end(), second.begin(), second.end());
+    for (const OptionRow& row : second) {
+        first.push_back(row);
+    }
     return first;
 }
 
 /// @throws std::invalid_argument naming the first number that is out of its range.
-inline void check_ranges(const OptionTable& table) {
+[[gnu::noinline]] inline void check_ranges(const OptionTable& table) {
     for (const OptionRow& row : table) {
         double value = 0;
         if (const auto* const* real = std::get_if<double*>(&row.field)) {
@@ -76,7 +78,7 @@ inline void check_ranges(const OptionTable& table) {
             continue;
         }
         if (!(value >= row.range.low && value <= row.range.high)) {
-            detail::throw_out_of_range("`" + std::string(row.name) + "`", value, row.range.low, row.range.high);
+            detail::throw_out_of_range(detail::message("`", row.name, "`"), value, row.range.low, row.range.high);
         }
     }
 }

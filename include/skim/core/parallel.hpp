@@ -15,6 +15,7 @@
 
 #include "skim/core/checks.hpp"
 #include "skim/core/execution.hpp"
+#include "skim/core/function_ref.hpp"
 
 namespace skim::detail {
 
@@ -75,7 +76,7 @@ private:
 /// Progress is reported from the calling thread. An exception stops the loop, and that of the earliest chunk is
 /// rethrown, so an error names the same place with any number of threads.
 inline void parallel_for(Index total, Index size, const Execution& execution, std::string_view stage,
-                         const std::function<void(const Chunk&)>& work) {
+                         FunctionRef<void(const Chunk&)> work) {
     const auto threads = static_cast<int>(std::clamp<Index>(ceil_div(total, size), 1, thread_count(execution)));
     const std::thread::id caller = std::this_thread::get_id();
     std::atomic<int> helpers = 0;
@@ -120,17 +121,23 @@ inline void parallel_for(Index total, Index size, const Execution& execution, st
 /// Joins in order the lists that `fill(Chunk, list)` makes for the chunks of a silent `parallel_for`.
 template <typename Value>
 [[nodiscard]] std::vector<Value> parallel_list(Index total, Index size, const Execution& execution,
-                                               const std::function<void(const Chunk&, std::vector<Value>&)>& fill) {
+                                               FunctionRef<void(const Chunk&, std::vector<Value>&)> fill) {
     std::vector<std::vector<Value>> parts(ceil_div(total, size));
     parallel_for(total, size, execution.silent(), "", [&](const Chunk& chunk) {
         std::vector<Value> part;
         fill(chunk, part);
         parts[chunk.first / size] = std::move(part);
     });
-    std::vector<Value> list;
-    list.reserve(std::transform_reduce(parts.begin(), parts.end(), std::size_t{0}, std::plus<>(), std::ranges::size));
+    std::size_t count = 0;
     for (const std::vector<Value>& part : parts) {
-        list.insert(list.end(), part.begin(), part.end());
+        count += part.size();
+    }
+    std::vector<Value> list;
+    list.reserve(count);
+    for (const std::vector<Value>& part : parts) {
+        for (const Value& value : part) {
+            list.push_back(value);
+        }
     }
     return list;
 }
@@ -139,7 +146,9 @@ template <typename Value>
 template <typename List>
 [[nodiscard]] std::vector<Index> sizes_of(const std::vector<List>& lists) {
     std::vector<Index> sizes(lists.size());
-    std::ranges::transform(lists, sizes.begin(), std::ranges::ssize);
+    for (std::size_t at = 0; at < lists.size(); ++at) {
+        sizes[at] = std::ssize(lists[at]);
+    }
     return sizes;
 }
 
@@ -147,7 +156,7 @@ template <typename List>
 /// Large jobs run in turn on all threads, and the others side by side on one thread each. An only job reports for
 /// itself.
 inline void parallel_jobs(std::span<const Index> sizes, const Execution& execution, std::string_view stage,
-                          const std::function<void(Index job, const Execution&)>& work) {
+                          FunctionRef<void(Index job, const Execution&)> work) {
     if (sizes.size() == 1) {
         work(0, execution);
         return;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "skim/core/parallel.hpp"
+#include "skim/core/smallest.hpp"
 #include "skim/core/types.hpp"
 
 namespace skim::detail {
@@ -55,17 +56,18 @@ inline void rescale_weights(Selection& selection, Index cells) {
 
 /// Joins selections of different rows, which need not be sorted, into one that is.
 [[nodiscard]] inline Selection merge_selections(std::span<const Selection> parts) {
-    std::vector<std::pair<Index, double>> picks;
+    Selection joined;
     for (const Selection& part : parts) {
         for (std::size_t at = 0; at < part.indices.size(); ++at) {
-            picks.emplace_back(part.indices[at], part.weights[at]);
+            joined.indices.push_back(part.indices[at]);
+            joined.weights.push_back(part.weights[at]);
         }
     }
-    std::ranges::sort(picks, {}, &std::pair<Index, double>::first);
     Selection merged;
-    for (const auto& [row, weight] : picks) {
-        merged.indices.push_back(row);
-        merged.weights.push_back(weight);
+    for (const Index at :
+         ascending_order(std::ssize(joined.indices), [&](Index pick) { return joined.indices[pick]; })) {
+        merged.indices.push_back(joined.indices[at]);
+        merged.weights.push_back(joined.weights[at]);
     }
     return merged;
 }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <map>
 #include <mutex>
 #include <string_view>
@@ -16,7 +15,7 @@ inline constexpr Index sum_cells = 1024;
 /// Adds what `work` returns for each tile of `rows` to `total`, in the order of the tiles whatever the threads.
 template <typename Sum>
 [[nodiscard]] Sum sum_tiles(Index rows, Sum total, const Execution& execution, std::string_view stage,
-                            const std::type_identity_t<std::function<Sum(const Chunk&)>>& work) {
+                            std::type_identity_t<FunctionRef<Sum(const Chunk&)>> work) {
     std::mutex mutex;
     std::map<Index, Sum> waiting;
     Index next = 0;

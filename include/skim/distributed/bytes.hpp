@@ -75,7 +75,7 @@ private:
         if constexpr (std::is_trivially_copyable_v<Value>) {
             copy(&value, sizeof(value));
         } else {
-            std::apply([this](auto&... members) { (visit(members), ...); }, members_of(value));
+            std::apply([this](auto&... members) { (this->visit(members), ...); }, members_of(value));
         }
     }
 

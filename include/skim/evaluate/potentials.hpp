@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "skim/evaluate/soft_flows.hpp"
+#include "skim/linalg/vectors.hpp"
 
 namespace skim::detail {
 
@@ -48,8 +49,8 @@ public:
         while (std::ssize(values) <= steps &&
                (values.size() <= memory || here.value - values[values.size() - 1 - memory] > tolerance)) {
             Point next = search_line(here, direction(here, history));
-            Step step{next.potentials - here.potentials, here.gradient - next.gradient};
-            step.curvature = step.move.dot(step.turn);
+            Step step{moved(next.potentials, -1, here.potentials), moved(here.gradient, -1, next.gradient)};
+            step.curvature = dot(step.move, step.turn);
             if (!(next.value > here.value)) {
                 break;
             }
@@ -78,20 +79,37 @@ private:
         double curvature = 0;
     };
 
+    [[nodiscard]] static Eigen::VectorXd moved(Eigen::VectorXd from, double length, const Eigen::VectorXd& direction) {
+        add_scaled(from.data(), length, direction.data(), from.size());
+        return from;
+    }
+
+    [[nodiscard]] static Eigen::VectorXd quotients(Eigen::VectorXd values, const Eigen::VectorXd& divisors) {
+        for (Index at = 0; at < values.size(); ++at) {
+            values[at] /= divisors[at];
+        }
+        return values;
+    }
+
     [[nodiscard]] Point at(const Eigen::VectorXd& potentials) {
-        const Eigen::VectorXf rounded = potentials.cast<float>();
+        Eigen::VectorXf rounded(potentials.size());
+        std::copy_n(potentials.data(), potentials.size(), rounded.data());
         parallel_for(std::ssize(parts_), 1, execution_, "", [&](const Chunk& one) {
             flows_.sum(one.first, std::ssize(parts_), rounded, static_cast<float>(temperature_), parts_[one.first]);
         });
         SoftFlows::Sums& all = parts_.front();
         for (const SoftFlows::Sums& part : std::span(parts_).subspan(1)) {
             all.value += part.value;
-            all.sinks += part.sinks;
+            add_scaled(all.sinks.data(), 1.0F, part.sinks.data(), all.sinks.size());
         }
-        const auto received = all.sinks.transpose().matrix().cast<double>();
-        Point point{potentials, demand_.dot(rounded.cast<double>()) + all.value, demand_ - received.col(0),
-                    0.05 * demand_ + received.col(1)};
-        point.stiffness = (point.stiffness + 0.3 * point.gradient.cwiseAbs()) / temperature_;
+        Point point{potentials, 0, demand_, demand_};
+        for (Index sink = 0; sink < demand_.size(); ++sink) {
+            point.value += demand_[sink] * rounded[sink];
+            point.gradient[sink] -= all.sinks(0, sink);
+            point.stiffness[sink] =
+                (0.05 * demand_[sink] + all.sinks(1, sink) + 0.3 * std::abs(point.gradient[sink])) / temperature_;
+        }
+        point.value += all.value;
         return point;
     }
 
@@ -100,16 +118,18 @@ private:
         Eigen::VectorXd result = here.gradient;
         std::vector<double> shares(history.size());
         for (Index at = std::ssize(history) - 1; at >= 0; --at) {
-            shares[at] = history[at].move.dot(result) / history[at].curvature;
-            result -= shares[at] * history[at].turn;
+            shares[at] = dot(history[at].move, result) / history[at].curvature;
+            result = moved(std::move(result), -shares[at], history[at].turn);
         }
-        result = result.cwiseQuotient(here.stiffness);
+        result = quotients(std::move(result), here.stiffness);
         if (!history.empty()) {
             const Step& last = history.back();
-            result *= last.curvature / last.turn.dot(last.turn.cwiseQuotient(here.stiffness));
+            scale_by(result.data(), last.curvature / dot(last.turn, quotients(last.turn, here.stiffness)),
+                     result.size());
         }
         for (Index at = 0; at < std::ssize(history); ++at) {
-            result += (shares[at] - history[at].turn.dot(result) / history[at].curvature) * history[at].move;
+            const double share = shares[at] - dot(history[at].turn, result) / history[at].curvature;
+            result = moved(std::move(result), share, history[at].move);
         }
         return result;
     }
@@ -117,16 +137,16 @@ private:
     /// A step that meets Wolfe's conditions. It must be able to grow: where a whole cell type lacks mass, the dual is
     /// linear until routes from the next type come within reach.
     [[nodiscard]] Point search_line(const Point& here, const Eigen::VectorXd& direction) {
-        const double slope = here.gradient.dot(direction);
+        const double slope = dot(here.gradient, direction);
         Point best = here;
         double low = 0;
         double high = 0;
         double length = 1;
         for (int trial = 0; trial < 12; ++trial) {
-            Point next = at(here.potentials + length * direction);
+            Point next = at(moved(here.potentials, length, direction));
             if (next.value >= here.value + 1e-4 * length * slope) {
                 best = std::move(next);
-                if (best.gradient.dot(direction) <= 0.9 * slope) {
+                if (dot(best.gradient, direction) <= 0.9 * slope) {
                     break;
                 }
                 low = length;

@@ -11,6 +11,7 @@
 
 #include "skim/core/parallel.hpp"
 #include "skim/core/random.hpp"
+#include "skim/linalg/vectors.hpp"
 #include "skim/neighbours/box_search.hpp"
 
 namespace skim::detail {
@@ -75,9 +76,12 @@ struct Network {
     std::vector<Route> routes;
     double poured = sources.mass[order[0]];
     double room = sinks.mass[0];
+    std::vector<float> gap(sources.points.cols());
     for (Index at = 0, sink = 0;;) {
-        routes.push_back({static_cast<std::int32_t>(order[at]), static_cast<std::int32_t>(sink),
-                          (sources.points.row(order[at]) - sinks.points.row(sink)).norm()});
+        std::copy_n(&sources.points(order[at], 0), gap.size(), gap.data());
+        add_scaled(gap.data(), -1.0F, &sinks.points(sink, 0), std::ssize(gap));
+        routes.push_back(
+            {static_cast<std::int32_t>(order[at]), static_cast<std::int32_t>(sink), std::sqrt(dot(gap, gap))});
         if (at + 1 < sources.size() && (poured < room || sink + 1 == sinks.size())) {
             poured += sources.mass[order[++at]];
         } else if (sink + 1 < sinks.size()) {
@@ -94,8 +98,11 @@ struct Network {
                                                      const Eigen::VectorXd& potentials, Index count,
                                                      const Execution& execution, std::vector<Route>& routes) {
     count = std::min(count, to.size());
-    const double highest = potentials.maxCoeff();
-    const Eigen::VectorXf surcharges = (highest - potentials.array()).cast<float>();
+    const double highest = *std::max_element(potentials.data(), potentials.data() + potentials.size());
+    std::vector<float> surcharges(potentials.size());
+    for (Index point = 0; point < potentials.size(); ++point) {
+        surcharges[point] = static_cast<float>(highest - potentials[point]);
+    }
 
     const Index before = std::ssize(routes);
     routes.resize(before + from.size() * count);

@@ -14,6 +14,7 @@
 
 #include "skim/evaluate/potentials.hpp"
 #include "skim/evaluate/routes.hpp"
+#include "skim/linalg/vectors.hpp"
 
 namespace skim::detail {
 
@@ -75,7 +76,7 @@ public:
 
 private:
     [[nodiscard]] double dual() const {
-        return sources_.mass.dot(source_potentials_) + sinks_.mass.dot(sink_potentials_);
+        return dot(sources_.mass, source_potentials_) + dot(sinks_.mass, sink_potentials_);
     }
 
     const Cloud& sources_;

@@ -133,30 +133,30 @@ struct GramTerms {
         each_step(source, tile, [&](Index first, Index count, const simd::Matrix<double>& values) {
             simd::multiply<double>({count, kept, source.cols(), values, right, product});
             for (Index row = 0; row < count; ++row) {
-                scores[first + row] = Eigen::Map<const Eigen::VectorXd>(product[row], kept).squaredNorm();
+                scores[first + row] = dot(product[row], product[row], kept);
             }
         });
     });
     return scores;
 }
 
-/// What takes a row of A to its entries in the leading `rank` left singular vectors, given AᵀA.
-[[nodiscard]] inline RowMatrix<double> whitening_of_gram(const Eigen::MatrixXd& gram, Index rank) {
-    const RowMatrix<double> full = gram.selfadjointView<Eigen::Lower>();
+/// What takes a row of A to its entries in the leading `rank` left singular vectors, given the lower triangle of AᵀA.
+[[nodiscard]] inline RowMatrix<double> whitening_of_gram(RowMatrix<double> gram, Index rank) {
+    const Index size = gram.rows();
+    mirror_lower(rows_of(gram), size, {.threads = 1});
     const auto apply = [&](const VectorBlock& block) {
-        VectorBlock product(full.rows(), lanczos_block);
-        simd::multiply<double>(
-            {full.rows(), lanczos_block, full.rows(), rows_of(full), rows_of(block), rows_of(product)});
+        VectorBlock product(size, lanczos_block);
+        simd::multiply<double>({size, lanczos_block, size, rows_of(gram), rows_of(block), rows_of(product)});
         return product;
     };
-    return whitening(leading_eigenpairs(apply, full.rows(), rank, {.threads = 1}));
+    return whitening(leading_eigenpairs(apply, size, rank, {.threads = 1}));
 }
 
 /// Exact scores for the columns of an embedding, with dense products.
 [[nodiscard]] inline std::vector<double> dense_leverage(const ScaledCells& cells, Index rank,
                                                         const Execution& execution) {
-    const RowMatrix<double> gram = std::move(run_pass(leverage_gram_pass, {cells, execution}).terms.front());
-    return run_pass(leverage_scores_pass, {cells, execution}, whitening_of_gram(gram.leftCols(cells.cols()), rank));
+    RowMatrix<double> gram = std::move(run_pass(leverage_gram_pass, {cells, execution}).terms.front());
+    return run_pass(leverage_scores_pass, {cells, execution}, whitening_of_gram(std::move(gram), rank));
 }
 
 }  // namespace skim::detail

@@ -3,6 +3,7 @@
 // An orthonormal basis that grows by a block of vectors at a time.
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <span>
 #include <type_traits>
@@ -11,6 +12,7 @@
 
 #include "skim/core/parallel.hpp"
 #include "skim/core/random.hpp"
+#include "skim/linalg/vectors.hpp"
 #include "skim/simd/multiply.hpp"
 
 namespace skim::detail {
@@ -28,11 +30,16 @@ template <typename Matrix>
 class AlignedBlock : public simd::Matrix<double> {
 public:
     explicit AlignedBlock(Index rows) : Matrix(rows, lanczos_block) {}
-    explicit AlignedBlock(const VectorBlock& block) : AlignedBlock(block.rows()) { matrix() = block; }
+    explicit AlignedBlock(const VectorBlock& block) : AlignedBlock(block.rows()) {
+        std::copy_n(block.data(), block.size(), (*this)[0]);
+    }
 
     [[nodiscard]] Index rows() const { return size() / lanczos_block; }
-    [[nodiscard]] Eigen::Map<VectorBlock> matrix() { return {(*this)[0], rows(), lanczos_block}; }
-    [[nodiscard]] Eigen::Map<const VectorBlock> matrix() const { return {(*this)[0], rows(), lanczos_block}; }
+    [[nodiscard]] VectorBlock matrix() const {
+        VectorBlock block(rows(), lanczos_block);
+        std::copy_n((*this)[0], size(), block.data());
+        return block;
+    }
 };
 
 class Basis {
@@ -48,7 +55,7 @@ public:
         RowMatrix<double> vectors(length_, count);
         for (Index col = 0; col < count; col += lanczos_block) {
             const Index width = std::min(lanczos_block, count - col);
-            vectors.middleCols(col, width) = blocks_[col / lanczos_block].matrix().leftCols(width);
+            copy_block(blocks_[col / lanczos_block][0], lanczos_block, length_, width, &vectors(0, col), count);
         }
         return vectors;
     }
@@ -66,7 +73,8 @@ public:
             simd::multiply<double>({lanczos_block, lanczos_block, length_, some[part.first / lanczos_block], block,
                                     rows_of(coordinates).from(part.first), /*left_transposed=*/true});
         });
-        const AlignedBlock negated(-coordinates);
+        AlignedBlock negated(coordinates);
+        scale_by(negated[0], -1.0, negated.size());
         parallel_for(length_, rows_at_once, execution_, "",
                      [&](const Chunk& rows) { add_combinations(some, negated, rows, block); });
         return coordinates;
@@ -75,13 +83,15 @@ public:
     /// An orthonormal block that is orthogonal to the basis, and spans what `block` adds to it.
     [[nodiscard]] AlignedBlock orthonormal(AlignedBlock block) {
         // Where much of a column cancels, its rounding errors grow, and must be removed in turn.
-        Row lengths = Row::Zero();
+        Row squares{};
         for (Index row = 0; row < block.rows(); ++row) {
-            lengths += Row::Map(block[row]).cwiseAbs2();
+            for (Index col = 0; col < lanczos_block; ++col) {
+                squares[col] += block[row][col] * block[row][col];
+            }
         }
         do {
             remove_from(block, size());
-        } while (gram_schmidt(block, std::exchange(lengths, Row::Ones()).cwiseSqrt()) < 0.25);
+        } while (gram_schmidt(block, std::exchange(squares, ones)) < 0.25);
         return block;
     }
 
@@ -89,7 +99,8 @@ public:
     void combine(const RowMatrix<double>& weights) {
         std::vector<AlignedBlock> strips;
         for (Index col = 0; col < weights.cols(); col += lanczos_block) {
-            strips.emplace_back(weights.middleCols<lanczos_block>(col));
+            copy_block(&weights(0, col), weights.cols(), weights.rows(), lanczos_block,
+                       strips.emplace_back(weights.rows())[0], lanczos_block);
         }
         std::vector<AlignedBlock> combined(strips.size(), AlignedBlock(length_));
         parallel_for(length_, rows_at_once / 4, execution_, "", [&](const Chunk& rows) {
@@ -101,7 +112,12 @@ public:
     }
 
 private:
-    using Row = Eigen::RowVector<double, lanczos_block>;
+    using Row = std::array<double, lanczos_block>;
+    static constexpr Row ones = [] {
+        Row row{};
+        row.fill(1);
+        return row;
+    }();
     static constexpr Index rows_at_once = Index{32} * simd::product_rows;
 
     static void add_combinations(std::span<const AlignedBlock> blocks, const AlignedBlock& weights, const Chunk& rows,
@@ -151,12 +167,12 @@ private:
 
     /// Makes the columns orthonormal, and returns the least share of its length that any kept. One that depends on
     /// the earlier ones becomes random.
-    double gram_schmidt(AlignedBlock& block, const Row& lengths) {
-        const auto products_with = [&](Index col) { return mix_columns(block, Row::Ones(), Row::Zero(), 0, col); };
+    double gram_schmidt(AlignedBlock& block, const Row& squares) {
+        const auto products_with = [&](Index col) { return mix_columns(block, ones, {}, 0, col); };
         Row products = products_with(0);
         double least_kept = 1;
         for (Index col = 0; col < lanczos_block; ++col) {
-            const double kept = lengths[col] > 0 ? std::sqrt(products[col]) / lengths[col] : 0;
+            const double kept = squares[col] > 0 ? std::sqrt(products[col]) / std::sqrt(squares[col]) : 0;
             least_kept = std::min(least_kept, kept);
             if (kept < 1e-14) {
                 for (Index row = 0; row < length_; ++row) {
@@ -164,10 +180,12 @@ private:
                 }
                 products = products_with(col);
             }
-            Row scales = Row::Ones();
+            Row scales = ones;
             scales[col] = 1 / std::sqrt(products[col]);
-            Row shares = -products / products[col];
-            shares.head(col + 1).setZero();
+            Row shares{};
+            for (Index later = col + 1; later < lanczos_block; ++later) {
+                shares[later] = -products[later] / products[col];
+            }
             products = mix_columns(block, scales, shares, col, (col + 1) % lanczos_block);
         }
         return least_kept;

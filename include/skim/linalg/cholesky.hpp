@@ -2,21 +2,17 @@
 
 // Cholesky's factor R of a matrix that may be singular, and systems in it.
 
-#include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
 #include <vector>
 
+#include "skim/linalg/vectors.hpp"
 #include "skim/simd/multiply.hpp"
 
 namespace skim::detail {
 
 /// R is made and solved in blocks of this many rows.
 inline constexpr Index factor_block = 48;
-
-[[nodiscard]] inline Eigen::Map<Eigen::ArrayXd> row_part(simd::Matrix<double>& tile, Index row, Index from, Index to) {
-    return {tile[row] + from, to - from};
-}
 
 /// Overwrites an upper triangle with its Cholesky factor, and returns its rank. A dependent column gets a row of zeros.
 inline Index factor_upper(simd::Matrix<double>& matrix, Index size) {
@@ -31,13 +27,13 @@ inline Index factor_upper(simd::Matrix<double>& matrix, Index size) {
         simd::multiply<double>({count, size - first, first, matrix.from(0, first), matrix.from(0, first),
                                 earlier.from(0, first), /*left_transposed=*/true});
         for (Index row = first; row < first + count; ++row) {
-            auto values = row_part(matrix, row, row, size);
-            values -= row_part(earlier, row - first, row, size);
+            double* const values = matrix[row] + row;
+            add_scaled(values, -1.0, earlier[row - first] + row, size - row);
             for (Index above = first; above < row; ++above) {
-                values -= matrix[above][row] * row_part(matrix, above, row, size);
+                add_scaled(values, -matrix[above][row], matrix[above] + row, size - row);
             }
             const bool independent = values[0] > least_pivots[row];
-            values *= independent ? 1 / std::sqrt(values[0]) : 0;
+            scale_by(values, independent ? 1 / std::sqrt(values[0]) : 0, size - row);
             rank += static_cast<Index>(independent);
         }
     }
@@ -51,12 +47,11 @@ inline void solve_upper(const simd::Matrix<double>& factor, Index size, simd::Ma
         const Index first = std::max<Index>(end - factor_block, 0);
         simd::multiply<double>({end - first, cols, size - end, factor.from(first, end), right.from(end), later});
         for (Index row = end - 1; row >= first; --row) {
-            auto values = row_part(right, row, 0, cols);
-            values -= row_part(later, row - first, 0, cols);
+            add_scaled(right[row], -1.0, later[row - first], cols);
             for (Index below = row + 1; below < end; ++below) {
-                values -= factor[row][below] * row_part(right, below, 0, cols);
+                add_scaled(right[row], -factor[row][below], right[below], cols);
             }
-            values *= factor[row][row] > 0 ? 1 / factor[row][row] : 0;
+            scale_by(right[row], factor[row][row] > 0 ? 1 / factor[row][row] : 0, cols);
         }
     }
 }

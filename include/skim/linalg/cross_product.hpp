@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <memory>
+#include <numeric>
 #include <utility>
 
 #include "skim/linalg/lanczos.hpp"
@@ -25,7 +26,7 @@ namespace skim::detail {
         });
         VectorBlock result(size, lanczos_block);
         for (Index rank = 0; rank < size; ++rank) {
-            result.row(gram->order[rank]) = product.row(rank);
+            std::copy_n(&product(rank, 0), lanczos_block, &result(gram->order[rank], 0));
         }
         return result;
     };
@@ -50,7 +51,7 @@ namespace skim::detail {
             });
             right = std::move(product);
         }
-        return VectorBlock(right.matrix());
+        return right.matrix();
     };
 }
 
@@ -63,12 +64,11 @@ namespace skim::detail {
         return sum_tiles(source.rows, none, execution.silent(), "", [&](const Chunk& tile) {
             VectorBlock sums = none;
             source.each_block(tile, buffers.of(tile), [&](Index /*first*/, const SparseRows& rows) {
-                VectorBlock products = VectorBlock::Zero(rows.rows(), lanczos_block);
-                rows.multiply({0, rows.rows()}, rows_of(block), lanczos_block, rows_of(products));
+                AlignedBlock products(rows.rows());
+                rows.multiply({0, rows.rows()}, rows_of(block), lanczos_block, products);
                 for (Index row = 0; row < rows.rows(); ++row) {
-                    const Eigen::RowVector<double, lanczos_block> product = products.row(row);
                     for (Index at = rows.offsets[row]; at < rows.offsets[row + 1]; ++at) {
-                        sums.row(rows.columns[at]) += rows.values[at] * product;
+                        add_scaled(&sums(rows.columns[at], 0), rows.values[at], products[row], lanczos_block);
                     }
                 }
             });
@@ -84,7 +84,7 @@ namespace skim::detail {
     constexpr Index max_stored_cols = 8192;       // 512 MiB.
     constexpr Index max_held_entries = 20 << 20;  // 480 MiB.
     constexpr Index entry_cost = 6;               // In entries of the stored matrix.
-    const auto size = static_cast<Index>(entries.sum());
+    const auto size = static_cast<Index>(std::accumulate(entries.data(), entries.data() + entries.size(), 0.0));
     const Index held = size + 5 * source.rows;  // Even an empty row has a product, as large as five entries.
     if (source.cols <= max_stored_cols && held * entry_cost >= source.cols * source.cols) {
         return stored_cross_product(gram_of(source, entries, execution), execution);

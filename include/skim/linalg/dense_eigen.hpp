@@ -12,6 +12,7 @@
 
 #include "skim/core/parallel.hpp"
 #include "skim/core/smallest.hpp"
+#include "skim/linalg/vectors.hpp"
 #include "skim/simd/matrix.hpp"
 #include "skim/simd/vector.hpp"
 
@@ -25,13 +26,11 @@ struct Eigenpairs {
 class DenseEigen {
 public:
     /// Only the lower triangle is read.
-    DenseEigen(const Eigen::MatrixXd& matrix, const Execution& execution)
-        : execution_(execution.silent()),
-          size_(matrix.rows()),
-          rows_(size_, size_),
-          diagonal_(size_),
-          beside_(Eigen::VectorXd::Zero(size_)),
-          unit_(std::max(matrix.diagonal().cwiseAbs().maxCoeff(), std::numeric_limits<double>::min())) {
+    DenseEigen(const RowMatrix<double>& matrix, const Execution& execution)
+        : execution_(execution.silent()), size_(matrix.rows()), rows_(size_, size_), diagonal_(size_), beside_(size_) {
+        for (Index at = 0; at < size_; ++at) {
+            unit_ = std::max(unit_, std::abs(matrix(at, at)));
+        }
         for (Index col = 0; col < size_; ++col) {
             for (Index row = col; row < size_; ++row) {
                 rows_[row][col] = rows_[col][row] = matrix(row, col) / unit_;
@@ -43,20 +42,21 @@ public:
 
     [[nodiscard]] Eigenpairs leading(Index count) const {
         const std::vector<Index> order = smallest_first(size_, count, [&](Index at) { return -diagonal_[at]; });
-        Eigenpairs pairs{unit_ * diagonal_(order), RowMatrix<double>(size_, count)};
+        Eigenpairs pairs{Eigen::VectorXd(count), RowMatrix<double>(size_, count)};
         parallel_for(count, strip, execution_, "", [&](const Chunk& cols) {
-            RowMatrix<double> vectors = RowMatrix<double>::Zero(size_, strip);
+            simd::Matrix<double> vectors(size_, strip);
             for (Index col = 0; col < cols.count; ++col) {
-                vectors(order[cols.first + col], col) = 1;
+                vectors[order[cols.first + col]][col] = 1;
+                pairs.values[cols.first + col] = unit_ * diagonal_[order[cols.first + col]];
             }
             simd::dispatch([&]<typename Target>(Target) SKIM_KERNEL {
                 using V = simd::Vector<Target, double>;
                 for (Index col = 0; col < cols.count; col += across * V::lanes) {
-                    undo_rotations<V>({vectors.data() + col, strip});
-                    undo_reflections<V>({vectors.data() + col, strip});
+                    undo_rotations<V>({vectors[0] + col, strip});
+                    undo_reflections<V>({vectors[0] + col, strip});
                 }
             });
-            pairs.vectors.middleCols(cols.first, cols.count) = vectors.leftCols(cols.count);
+            copy_block(vectors[0], strip, size_, cols.count, &pairs.vectors(0, cols.first), count);
         });
         return pairs;
     }
@@ -75,25 +75,29 @@ private:
     /// Works from the last row up, and leaves in each row the v of its reflection I - vvᵀ.
     void make_tridiagonal() {
         // The matrix still has to lose uwᵀ + wuᵀ. One pass does that, and multiplies it with the next v.
-        Eigen::VectorXd u = Eigen::VectorXd::Zero(rows_.stride());
-        Eigen::VectorXd w = u;
-        Eigen::VectorXd product = u;
+        const Index width = rows_.stride();
+        std::vector<double> u(width);
+        std::vector<double> w(width);
+        std::vector<double> product(width);
         for (Index last = size_ - 1; last >= 0; --last) {
-            Eigen::Map<Eigen::VectorXd> v(rows_[last], rows_.stride());
-            v -= u[last] * w + w[last] * u;
+            double* const v = rows_[last];
+            for (Index col = 0; col <= last; ++col) {
+                v[col] -= u[last] * w[col] + w[last] * u[col];
+            }
             diagonal_[last] = v[last];
-            v.tail(v.size() - last).setZero();
-            if (const double length = v.norm(); length > 1e-100) {
+            std::fill(v + last, v + width, 0.0);
+            if (const double length = std::sqrt(dot(v, v, width)); length > 1e-100) {
                 beside_[last - 1] = -std::copysign(length, v[last - 1]);
                 v[last - 1] -= beside_[last - 1];
-                v *= std::sqrt(2 / v.squaredNorm());
+                scale_by(v, std::sqrt(2 / dot(v, v, width)), width);
             } else {
-                v.setZero();
+                std::fill_n(v, width, 0.0);
             }
-            product.setZero();
+            std::fill_n(product.data(), width, 0.0);
             update_and_multiply(last, u.data(), w.data(), product.data());
-            u = v;
-            w = product - product.dot(u) / 2 * u;
+            std::copy_n(v, width, u.data());
+            w.swap(product);
+            add_scaled(w.data(), -dot(w, u) / 2, u.data(), width);
         }
     }
 
@@ -119,8 +123,11 @@ private:
 
     /// The implicit QR algorithm, with Wilkinson's shift.
     void make_diagonal() {
-        const double negligible =
-            std::numeric_limits<double>::epsilon() * (diagonal_.cwiseAbs() + beside_.cwiseAbs()).maxCoeff();
+        double negligible = 0;
+        for (Index at = 0; at < size_; ++at) {
+            negligible = std::max(negligible, std::abs(diagonal_[at]) + std::abs(beside_[at]));
+        }
+        negligible *= std::numeric_limits<double>::epsilon();
         for (Index high = size_ - 1; high > 0;) {
             Index low = high;
             while (low > 0 && std::abs(beside_[low - 1]) > negligible) {
@@ -218,9 +225,10 @@ private:
     Execution execution_;
     Index size_;
     simd::Matrix<double> rows_;
-    Eigen::VectorXd diagonal_;
-    Eigen::VectorXd beside_;  ///< Entry i lies between rows i and i + 1.
-    double unit_;             ///< What the matrix was divided by, so that no square overflows.
+    std::vector<double> diagonal_;
+    std::vector<double> beside_;  ///< Entry i lies between rows i and i + 1.
+    /// What the matrix was divided by, so that no square overflows.
+    double unit_ = std::numeric_limits<double>::min();
     std::vector<Sweep> sweeps_;
 };
 

@@ -12,6 +12,7 @@
 
 #include "skim/core/counts.hpp"
 #include "skim/core/sum_tiles.hpp"
+#include "skim/linalg/vectors.hpp"
 #include "skim/simd/multiply_sparse.hpp"
 
 namespace skim::detail {
@@ -110,6 +111,13 @@ using ColumnSums = Eigen::Array<double, Eigen::Dynamic, 3, Eigen::RowMajor>;
     });
 }
 
+/// The number of entries in each column.
+[[nodiscard]] inline Eigen::ArrayXd entries_of(const ColumnSums& sums) {
+    Eigen::ArrayXd entries(sums.rows());
+    copy_block(sums.data(), sums.cols(), sums.rows(), 1, entries.data(), 1);
+    return entries;
+}
+
 [[nodiscard]] inline simd::Matrix<double> padded_copy(const RowMatrix<double>& matrix) {
     simd::Matrix<double> tile(matrix.rows(), matrix.cols());
     for (Index row = 0; row < matrix.rows(); ++row) {
@@ -121,7 +129,7 @@ using ColumnSums = Eigen::Array<double, Eigen::Dynamic, 3, Eigen::RowMajor>;
 /// Calls `visit(row, its product with right)` on every row, from several threads.
 inline void each_product(const RowSource& source, const simd::Matrix<double>& right, Index cols,
                          const Execution& execution, std::string_view stage,
-                         const std::function<void(Index row, Eigen::Map<const Eigen::RowVectorXd>)>& visit) {
+                         FunctionRef<void(Index row, const double* product)> visit) {
     PerThread<RowBuffer> buffers(execution);
     PerThread<simd::Matrix<double>> products(execution);
     parallel_for(source.rows, 4 * read_cells, execution, stage, [&](const Chunk& chunk) {
@@ -130,7 +138,7 @@ inline void each_product(const RowSource& source, const simd::Matrix<double>& ri
             std::fill_n(product[0], product.size(), 0.0);
             block.multiply({0, block.rows()}, right, cols, product);
             for (Index row = 0; row < block.rows(); ++row) {
-                visit(first + row, {product[row], cols});
+                visit(first + row, product[row]);
             }
         });
     });

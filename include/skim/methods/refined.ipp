@@ -12,6 +12,7 @@
 #include "skim/core/random.hpp"
 #include "skim/core/selections.hpp"
 #include "skim/core/smallest.hpp"
+#include "skim/linalg/vectors.hpp"
 #include "skim/methods/geometry/picks.hpp"
 #include "skim/methods/geometry/traversal.hpp"
 #include "skim/methods/skim/sampler.hpp"
@@ -52,7 +53,7 @@ namespace detail {
     const Traversal farthest = traverse(directions(points), count - count / 4, first, Rule::farthest, task.execution);
     std::vector<Index> starts(farthest.order().begin(), farthest.order().end());
     std::ranges::copy(random.spread(count / 4, points.rows()), std::back_inserter(starts));
-    RowMatrix<float> centres = points(starts, Eigen::indexing::all);
+    RowMatrix<float> centres = listed_rows(points, starts);
     faiss_kmeans(points, centres, rounds, task.execution);
     return centres;
 }
@@ -66,7 +67,7 @@ namespace detail {
     if (clusters < count) {
         const std::vector<Index> rows = all_rows(points.rows());
         const std::vector<std::int32_t> cluster = nearest_centres({points, {}}, rows, centres, task.execution);
-        centres = points(sample_by_size(rows, cluster, count, task.seed, task.execution).indices, Eigen::indexing::all);
+        centres = listed_rows(points, sample_by_size(rows, cluster, count, task.seed, task.execution).indices);
     }
     faiss_kmeans(points, centres, rounds, task.execution);
     return centres;

@@ -10,6 +10,7 @@
 #include <span>
 #include <vector>
 
+#include "skim/linalg/vectors.hpp"
 #include "skim/neighbours/panels.hpp"
 #include "skim/neighbours/search.hpp"
 
@@ -23,9 +24,9 @@ public:
           means_(RowMatrix<float>::Zero(panels_.count(), points.cols())) {
         for (Index panel = 0; panel < panels_.count(); ++panel) {
             for (const std::int32_t point : panels_.members(panel)) {
-                means_.row(panel) += points.row(point);
+                add_scaled(&means_(panel, 0), 1.0F, &points(point, 0), points.cols());
             }
-            means_.row(panel) /= static_cast<float>(panels_.members(panel).size());
+            divide_by(&means_(panel, 0), static_cast<float>(panels_.members(panel).size()), points.cols());
         }
     }
 
@@ -39,8 +40,8 @@ private:
 
 /// Finds the k nearest points of an index, and among equals the first.
 ///
-/// Each query starts in the panel with the nearest mean, which bounds its answer. Then the panels take turns, and
-/// each meets the queries that are near enough to its box while it is in the nearest cache.
+/// Each query starts in its *home*, the panel with the nearest mean, which bounds its answer. Then the panels take
+/// turns, and each meets the queries that are near enough to its box while it is in the nearest cache.
 class BoxSearch final : public Search {
 public:
     /// @param k From 1 to the number of points.
@@ -55,6 +56,9 @@ public:
             surcharges_.assign(index.panels().count() * width, infinity);
             std::ranges::transform(index.panels().members(), surcharges_.begin(),
                                    [&](std::int32_t point) { return surcharges[point]; });
+            for (Index panel = 0; panel < index.panels().count(); ++panel) {
+                least_surcharges_.push_back(*std::min_element(surcharges_of(panel), surcharges_of(panel) + width));
+            }
         }
     }
 
@@ -125,15 +129,19 @@ private:
     /// Lists the queries from other homes for which a panel may hold a cheaper point, and returns their number.
     Index list_visitors(Index panel, Index count) {
         const Panels& panels = index_->panels();
-        const float* surcharges = surcharges_of(panel);
-        const float least_surcharge = surcharges == nullptr ? 0 : Eigen::VectorXf::Map(surcharges, width).minCoeff();
         Index visitors = 0;
         for (Index first = 0; first < count && panels.count() > 1; first += width) {
-            Eigen::Array<float, width, 1> reach = Eigen::Array<float, width, 1>::Map(limits_ + first);
-            if (surcharges != nullptr) {
-                reach = (reach * 1.00001F - least_surcharge).max(0).square();  // With room for rounding.
+            float reach[width];
+            std::copy_n(limits_ + first, width, reach);
+            if (!surcharges_.empty()) {
+                using V = simd::Vector<simd::Portable>;
+                for (Index lane = 0; lane < width; lane += V::lanes) {  // With room for rounding.
+                    V distance = V::load(reach + lane) * V::all(1.00001F) - V::all(least_surcharges_[panel]);
+                    distance.keep_max(V{});
+                    (distance * distance).store(reach + lane);
+                }
             }
-            std::uint64_t nearby = panels.may_reach(panel, query_panels_ + first * panels.cols(), reach.data());
+            std::uint64_t nearby = panels.may_reach(panel, query_panels_ + first * panels.cols(), reach);
             for (nearby &= first_bits(count - first); nearby != 0; nearby &= nearby - 1) {
                 const Index query = first + std::countr_zero(nearby);
                 visitors_[visitors] = static_cast<std::int32_t>(query);
@@ -192,7 +200,8 @@ private:
 
     const BoxIndex* index_;
     Index k_;
-    std::vector<float> surcharges_;  ///< In the order of the panels.
+    std::vector<float> surcharges_;        ///< In the order of the panels.
+    std::vector<float> least_surcharges_;  ///< Of each panel.
     const float* query_panels_ = nullptr;
     simd::Matrix<> rows_;                 ///< The same queries, one a row.
     simd::Matrix<> costs_{batch, width};  ///< Of each query, in the panel that it met last.

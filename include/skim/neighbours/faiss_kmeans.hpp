@@ -42,7 +42,9 @@ public:
 
     /// k-means resets the index and adds all centres before each round.
     void add(std::int64_t count, const float* centres) override {
-        centres_ = RadialIndex(RowMatrix<float>::Map(centres, count, d));
+        RowMatrix<float> copy(count, d);
+        std::copy_n(centres, copy.size(), copy.data());
+        centres_ = RadialIndex(copy);
         ntotal = count;
         ++round_;
     }

@@ -13,6 +13,7 @@
 
 #include "skim/core/checks.hpp"
 #include "skim/core/parallel.hpp"
+#include "skim/linalg/vectors.hpp"
 #include "skim/simd/columns.hpp"
 
 namespace skim::detail {
@@ -93,14 +94,16 @@ inline void split_part(const Members& part, const Halving& halving, Members& low
 /// Up to `limit` of a part's points, evenly spaced, less their mean.
 [[nodiscard]] inline simd::Matrix<> centred_sample(const RowMatrix<float>& points, const Members& part, Index limit) {
     const Index count = std::min(limit, std::ssize(part));
-    simd::Matrix<> sample(count, points.cols());
-    Eigen::RowVectorXf sum = Eigen::RowVectorXf::Zero(points.cols());
+    const Index cols = points.cols();
+    simd::Matrix<> sample(count, cols);
+    std::vector<float> mean(cols);
     for (Index at = 0; at < count; ++at) {
-        sum += Eigen::RowVectorXf::Map(sample[at], points.cols()) = points.row(part[at * std::ssize(part) / count]);
+        std::copy_n(&points(part[at * std::ssize(part) / count], 0), cols, sample[at]);
+        add_scaled(mean.data(), 1.0F, sample[at], cols);
     }
-    sum /= static_cast<float>(count);
+    divide_by(mean.data(), static_cast<float>(count), cols);
     for (Index at = 0; at < count; ++at) {
-        Eigen::RowVectorXf::Map(sample[at], points.cols()) -= sum;
+        add_scaled(sample[at], -1.0F, mean.data(), cols);
     }
     return sample;
 }
@@ -111,9 +114,12 @@ inline void split_part(const Members& part, const Halving& halving, Members& low
     const auto widest_column = [&](const Members& part, std::span<float> scores) {
         constexpr Index sampled = simd::panel_cells;
         const simd::Matrix<> sample = centred_sample(points, part, sampled);
-        Eigen::RowVectorXf spread = Eigen::RowVectorXf::Zero(points.cols());
+        std::vector<float> spread(points.cols());
         for (Index at = 0; at < sampled; ++at) {
-            spread += Eigen::RowVectorXf::Map(sample[at], points.cols()).cwiseAbs2();
+#pragma omp simd
+            for (Index col = 0; col < points.cols(); ++col) {
+                spread[col] += sample[at][col] * sample[at][col];
+            }
         }
         const Index col = std::max_element(spread.data(), spread.data() + spread.size()) - spread.data();
         std::ranges::transform(part, scores.begin(), [&](std::int32_t row) { return points(row, col); });

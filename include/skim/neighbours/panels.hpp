@@ -68,7 +68,13 @@ public:
     [[nodiscard]] double squared_diameter() const {
         double sum = 0;
         for (Index col = 0; col < cols_; ++col) {
-            const double range = high_.col(col).maxCoeff() - low_.col(col).minCoeff();
+            float low = low_(0, col);
+            float high = high_(0, col);
+            for (Index panel = 1; panel < count(); ++panel) {
+                low = std::min(low, low_(panel, col));
+                high = std::max(high, high_(panel, col));
+            }
+            const double range = high - low;
             sum += range * range;
         }
         return sum;
@@ -77,11 +83,19 @@ public:
 private:
     void fill(const RowMatrix<float>& points, Index panel) {
         const std::span<const std::int32_t> rows = members(panel);
-        low_.row(panel) = high_.row(panel) = points.row(rows[0]);
+        float* const low = &low_(panel, 0);
+        float* const high = &high_(panel, 0);
+        std::copy_n(&points(rows[0], 0), cols_, low);
+        std::copy_n(low, cols_, high);
         for (Index slot = panel * simd::panel_cells; const std::int32_t row : rows) {
             fetch_ahead(points, members_, slot++);
-            low_.row(panel) = low_.row(panel).cwiseMin(points.row(row));
-            high_.row(panel) = high_.row(panel).cwiseMax(points.row(row));
+            const float* const point = &points(row, 0);
+#pragma omp simd
+            for (Index col = 0; col < cols_; ++col) {
+                const float value = point[col];
+                low[col] = value < low[col] ? value : low[col];
+                high[col] = value > high[col] ? value : high[col];
+            }
         }
         simd::transpose<simd::ListedRows>({{points.data(), cols_}, rows.data()}, std::ssize(rows), cols_,
                                           values_.from(panel * cols_));

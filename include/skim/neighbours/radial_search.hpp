@@ -9,6 +9,8 @@
 #include <span>
 #include <vector>
 
+#include "skim/core/smallest.hpp"
+#include "skim/linalg/vectors.hpp"
 #include "skim/neighbours/search.hpp"
 #include "skim/simd/nearest_centre.hpp"
 
@@ -47,17 +49,20 @@ public:
     RadialIndex() = default;
 
     explicit RadialIndex(const RowMatrix<float>& centres)
-        : cols_(centres.cols()), numbers_(centres.rows()), sorted_(centres.rows(), cols_), origin_(cols_) {
+        : cols_(centres.cols()), numbers_(centres.rows()), norms_(centres.rows()), origin_(cols_) {
         std::vector<float> norms(numbers_.size());
         for (Index centre = 0; centre < centres.rows(); ++centre) {
-            norms[centre] = static_cast<float>(centres.row(centre).cast<double>().norm());
+            double squares = 0;
+            for (Index col = 0; col < cols_; ++col) {
+                squares += double{centres(centre, col)} * centres(centre, col);
+            }
+            norms[centre] = static_cast<float>(std::sqrt(squares));
         }
-        std::iota(numbers_.begin(), numbers_.end(), 0);
-        std::sort(numbers_.begin(), numbers_.end(),
-                  [&](std::int32_t a, std::int32_t b) { return norms[a] != norms[b] ? norms[a] < norms[b] : a < b; });
-        for (const std::int32_t centre : numbers_) {
-            sorted_.row(std::ssize(norms_)) = centres.row(centre);
-            norms_.push_back(norms[centre]);
+        const std::vector<Index> order = ascending_order(centres.rows(), [&](Index centre) { return norms[centre]; });
+        sorted_ = listed_rows(centres, order);
+        for (std::size_t at = 0; at < order.size(); ++at) {
+            numbers_[at] = static_cast<std::int32_t>(order[at]);
+            norms_[at] = norms[order[at]];
         }
     }
 

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -90,7 +89,7 @@ private:
 
 /// Has each thread's own search find the nearest point of the ascending `rows`. Either output may be null.
 inline void search_rows(const ScaledCells& cells, std::span<const Index> rows,
-                        const std::function<std::unique_ptr<Search>()>& make_search, const Execution& execution,
+                        FunctionRef<std::unique_ptr<Search>()> make_search, const Execution& execution,
                         std::string_view stage, std::int32_t* points, float* costs) {
     PerThread<std::unique_ptr<Search>> searches(execution);
     each_gathered(cells, rows, 2 * Search::batch, execution, stage, [&](const Chunk& chunk, const float* gathered) {

@@ -3,15 +3,17 @@
 // R's loess in one dimension, with degree 2 and no robustness steps. Like R it fits at the vertices of a k-d tree and
 // interpolates between them: a fit at every point would choose slightly different genes.
 
-#include <Eigen/Core>
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
+#include <numeric>
 #include <span>
 #include <utility>
 #include <vector>
 
 #include "skim/core/parallel.hpp"
+#include "skim/linalg/vectors.hpp"
 
 namespace skim::detail {
 
@@ -21,40 +23,51 @@ struct LoessVertex {
     double slope = 0;
 };
 
+using ThreeColumns = std::array<std::vector<double>, 3>;
+
+inline void rotate_columns(ThreeColumns& matrix, int one, int other, double angle) {
+    const double cosine = std::cos(angle);
+    const double sine = std::sin(angle);
+    for (std::size_t row = 0; row < matrix[one].size(); ++row) {
+        const double before = matrix[one][row];
+        matrix[one][row] = cosine * before + sine * matrix[other][row];
+        matrix[other][row] = cosine * matrix[other][row] - sine * before;
+    }
+}
+
 /// The least-squares solution of smallest norm once the columns have unit length, by a one-sided Jacobi SVD.
-[[nodiscard]] inline Eigen::Vector3d solve_three_columns(Eigen::MatrixX3d design, const Eigen::VectorXd& target) {
+/// Eigen's JacobiSVD would add seconds to the compile time of every program that includes skim.
+[[nodiscard]] inline std::array<double, 3> solve_three_columns(ThreeColumns design, const std::vector<double>& target) {
     constexpr double epsilon = std::numeric_limits<double>::epsilon();
     constexpr int sweeps = 12;
-    Eigen::Vector3d lengths = design.colwise().norm();
-    lengths = (lengths.array() > 0).select(lengths, 1);
-    design.array().rowwise() /= lengths.transpose().array();
+    const auto length = [&](int col) { return std::sqrt(dot(design[col], design[col])); };
+    std::array<double, 3> lengths{};
+    for (int col = 0; col < 3; ++col) {
+        lengths[col] = length(col) > 0 ? length(col) : 1;
+        divide_by(design[col].data(), lengths[col], std::ssize(target));
+    }
 
-    Eigen::Matrix3d rotation = Eigen::Matrix3d::Identity();
+    ThreeColumns rotation{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
     for (int step = 0; step < 3 * sweeps; ++step) {
         const int one = step % 3;
         const int other = (step + 1) % 3;
-        const double a = design.col(one).squaredNorm();
-        const double b = design.col(other).squaredNorm();
-        const double cross = design.col(one).dot(design.col(other));
+        const double a = dot(design[one], design[one]);
+        const double b = dot(design[other], design[other]);
+        const double cross = dot(design[one], design[other]);
         if (std::abs(cross) > epsilon * std::sqrt(a * b)) {
             const double angle = std::atan(2 * cross / (a - b)) / 2;
-            const auto rotate = [&](auto& matrix) {
-                const auto before = matrix.col(one).eval();
-                matrix.col(one) = std::cos(angle) * before + std::sin(angle) * matrix.col(other);
-                matrix.col(other) = std::cos(angle) * matrix.col(other) - std::sin(angle) * before;
-            };
-            rotate(design);
-            rotate(rotation);
+            rotate_columns(design, one, other, angle);
+            rotate_columns(rotation, one, other, angle);
         }
     }
-    const Eigen::Vector3d singular = design.colwise().norm();
-    Eigen::Vector3d solution = Eigen::Vector3d::Zero();
+    const double negligible = 100 * epsilon * std::max({length(0), length(1), length(2)});
+    std::array<double, 3> solution{};
     for (int col = 0; col < 3; ++col) {
-        if (singular[col] > 100 * epsilon * singular.maxCoeff()) {
-            solution += rotation.col(col) * (design.col(col).dot(target) / (singular[col] * singular[col]));
+        if (const double singular = length(col); singular > negligible) {
+            add_scaled(solution.data(), dot(design[col], target) / (singular * singular), rotation[col].data(), 3);
         }
     }
-    return solution.cwiseQuotient(lengths);
+    return {solution[0] / lengths[0], solution[1] / lengths[1], solution[2] / lengths[2]};
 }
 
 /// Fits a parabola around `at` to the `neighbours` nearest points, with tricube weights.
@@ -68,20 +81,37 @@ struct LoessVertex {
         // The neighbours all tie, so none would have any weight and R gives NaN. Take just those.
         radius = radius * (1 + 1e-3) + 1e-12;
     }
-    Eigen::MatrixX3d design(std::ssize(x), 3);
-    Eigen::VectorXd target(std::ssize(x));
-    Index used = 0;
+    ThreeColumns design;
+    std::vector<double> target;
     for (std::size_t point = 0; point < x.size(); ++point) {
         const double offset = x[point] - at;
         if (const double ratio = std::abs(offset) / radius; ratio < 1) {
             const double base = 1 - ratio * ratio * ratio;
             const double root_weight = base * std::sqrt(base);
-            design.row(used) << root_weight, root_weight * offset, root_weight * offset * offset;
-            target[used++] = root_weight * y[point];
+            design[0].push_back(root_weight);
+            design[1].push_back(root_weight * offset);
+            design[2].push_back(root_weight * offset * offset);
+            target.push_back(root_weight * y[point]);
         }
     }
-    const Eigen::Vector3d fit = solve_three_columns(design.topRows(used), target.head(used));
+    const std::array<double, 3> fit = solve_three_columns(std::move(design), target);
     return {at, fit[0], fit[1]};
+}
+
+/// The rank nearest to the middle after which the value changes, as a cut must not split equal values. Of two equally
+/// near it takes the higher, and it gives the middle if the search reaches either end.
+[[nodiscard]] inline Index nearest_change(std::span<const double> sorted, Index low, Index high) {
+    const Index middle = (low + high) / 2;
+    for (Index step = 0;; ++step) {
+        for (const Index rank : {middle + step, middle - step}) {
+            if (rank < low || rank >= high) {
+                return middle;
+            }
+            if (sorted[rank] != sorted[rank + 1]) {
+                return rank;
+            }
+        }
+    }
 }
 
 /// Adds, in order, the vertices between `from` and `to` for the ranks `low` to `high` of `sorted`, both included.
@@ -90,15 +120,7 @@ inline void add_vertices(std::span<const double> sorted, Index low, Index high, 
     if (high - low + 1 <= leaf) {
         return;
     }
-    Index middle = (low + high) / 2;
-    // The cut must not split equal values, so this tries the steps 0, 1, -1, 2, -2 and so on.
-    const auto next = [](Index step) { return step > 0 ? -step : 1 - step; };
-    for (Index step = 0; low <= middle + step && middle + step < high; step = next(step)) {
-        if (sorted[middle + step] != sorted[middle + step + 1]) {
-            middle += step;
-            break;
-        }
-    }
+    const Index middle = nearest_change(sorted, low, high);
     const double cut = sorted[middle];
     if (cut != from && cut != to) {
         add_vertices(sorted, low, middle, from, cut, leaf, vertices);

@@ -11,6 +11,7 @@
 #include "skim/core/counts.hpp"
 #include "skim/preprocess/pca_options.hpp"
 #include "skim/preprocess/value_kind.hpp"
+#include "skim/simd/vector.hpp"
 
 namespace skim {
 
@@ -19,24 +20,31 @@ namespace detail {
 /// The sum of a cell's counts.
 /// @throws std::invalid_argument if one is negative.
 [[nodiscard]] inline double cell_sum(std::span<const float> counts) {
-    constexpr std::size_t lanes = 8;
-    Eigen::Array<double, lanes, 1> sums = Eigen::Array<double, lanes, 1>::Zero();
-    Eigen::Array<float, lanes, 1> least = Eigen::Array<float, lanes, 1>::Zero();
+    using Doubles = simd::Vector<simd::Portable, double>;
+    using Floats = simd::Vector<simd::Portable>;
+    Doubles sums[4] = {};
+    Floats lows = {};
     std::size_t at = 0;
-    for (; at + lanes <= counts.size(); at += lanes) {
-        const Eigen::Map<const Eigen::Array<float, lanes, 1>> next(&counts[at]);
-        sums += next.cast<double>();
-        least = least.min(next);
+    for (; at + 8 <= counts.size(); at += 8) {
+        SKIM_UNROLL
+        for (std::size_t pair = 0; pair < 4; ++pair) {
+            sums[pair] = sums[pair] + Doubles::load(&counts[at + 2 * pair]);
+        }
+        Floats low = Floats::load(&counts[at]);
+        low.keep_min(Floats::load(&counts[at + 4]));
+        lows.keep_min(low);
     }
+    float least = lows.least();
     for (; at < counts.size(); ++at) {
-        sums[0] += counts[at];
-        least[0] = std::min(least[0], counts[at]);
+        sums[0].native[0] += counts[at];
+        least = std::min(least, counts[at]);
     }
-    if (least.minCoeff() < 0) {
+    if (least < 0) {
         throw std::invalid_argument(
-            message("the matrix holds ", least.minCoeff(), ", so it is not counts and cannot be normalised"));
+            message("the matrix holds ", least, ", so it is not counts and cannot be normalised"));
     }
-    return sums.sum();
+    const Doubles total = (sums[0] + sums[1]) + (sums[2] + sums[3]);
+    return total.native[0] + total.native[1];
 }
 
 /// Turns the counts of one cell into expression.

@@ -21,12 +21,12 @@ namespace detail {
 class GeneScaling {
 public:
     /// @param has_zeros For each gene, or empty if unknown. One without is centred in S, where nothing cancels later.
-    explicit GeneScaling(const PcaModel& model, const Eigen::ArrayX<bool>& has_zeros = {})
+    explicit GeneScaling(const PcaModel& model, const std::vector<bool>& has_zeros = {})
         : genes_(model.genes.size()), zeros_(model.genes.size()) {
-        for (Index gene = 0; gene < zeros_.size(); ++gene) {
+        for (Index gene = 0; gene < std::ssize(zeros_); ++gene) {
             const double scale = model.deviations[gene] > 0 ? 1 / model.deviations[gene] : 0;
             const double unclipped = -model.means[gene] * scale;
-            zeros_[gene] = has_zeros.size() == 0 || has_zeros[gene] ? std::min(model.clip, unclipped) : 0;
+            zeros_[gene] = has_zeros.empty() || has_zeros[gene] ? std::min(model.clip, unclipped) : 0;
             genes_[gene] = {scale, unclipped - zeros_[gene], model.clip - zeros_[gene]};
         }
     }
@@ -43,13 +43,22 @@ public:
     template <typename Matrix>
     [[nodiscard]] Matrix extend(const Matrix& right) const {
         Matrix extended(right.rows() + 1, right.cols());
-        extended << right, zeros_.transpose().lazyProduct(right);
+        double* const last = std::copy_n(right.data(), right.size(), extended.data());
+        std::fill_n(last, right.cols(), 0.0);
+        for (Index gene = 0; gene < right.rows(); ++gene) {
+            add_scaled(last, zeros_[gene], right.data() + gene * right.cols(), right.cols());
+        }
         return extended;
     }
 
     /// Zᵀ · Y, given [S 1]ᵀ · Y.
     [[nodiscard]] VectorBlock fold(const VectorBlock& product) const {
-        return product.topRows(zeros_.size()) + zeros_.lazyProduct(product.row(zeros_.size()));
+        VectorBlock folded(std::ssize(zeros_), lanczos_block);
+        std::copy_n(product.data(), folded.size(), folded.data());
+        for (Index gene = 0; gene < folded.rows(); ++gene) {
+            add_scaled(&folded(gene, 0), zeros_[gene], &product(folded.rows(), 0), lanczos_block);
+        }
+        return folded;
     }
 
 private:
@@ -78,7 +87,7 @@ private:
     }
 
     std::vector<Gene> genes_;
-    Eigen::VectorXd zeros_;
+    std::vector<double> zeros_;
 };
 
 /// Fits a model, and returns it with the expression that it was fitted on.
@@ -94,10 +103,15 @@ private:
     const RowSource expression = expression_of(counts, model.genes, model.normalisation);
     const ColumnSums sums = sum_columns(expression, execution);
     const auto cells = static_cast<double>(counts.rows());
-    for (const auto& gene : sums.rowwise()) {
-        model.means.push_back(gene[1] / cells);
-        model.deviations.push_back(std::sqrt(variance_of(gene[1], gene[2], counts.rows())));
+    std::vector<bool> has_zeros(expression.cols);
+    Eigen::ArrayXd entries(expression.cols + 1);
+    for (Index gene = 0; gene < expression.cols; ++gene) {
+        entries[gene] = sums(gene, 0);
+        has_zeros[gene] = entries[gene] < cells;
+        model.means.push_back(sums(gene, 1) / cells);
+        model.deviations.push_back(std::sqrt(variance_of(sums(gene, 1), sums(gene, 2), counts.rows())));
     }
+    entries[expression.cols] = cells;
     if (std::ranges::none_of(model.deviations, [](double deviation) { return deviation > 0; })) {
         // The cells are all alike, so they lie together at the origin of one component.
         model.loadings = RowMatrix<double>::Zero(expression.cols, 1);
@@ -105,9 +119,7 @@ private:
         return {std::move(model), expression};
     }
 
-    const GeneScaling scaling(model, sums.col(0) < cells);
-    Eigen::ArrayXd entries(expression.cols + 1);
-    entries << sums.col(0), cells;
+    const GeneScaling scaling(model, has_zeros);
     const SymmetricOperator sparse = cross_product(scaling.sparse_part(expression), entries, execution);
     const auto scaled = [&](const VectorBlock& block) { return scaling.fold(sparse(scaling.extend(block))); };
     Eigenpairs pairs =
@@ -115,11 +127,11 @@ private:
     model.loadings = std::move(pairs.vectors);
     for (Index gene = 0; gene < expression.cols; ++gene) {
         if (model.deviations[gene] == 0) {
-            model.loadings.row(gene).setZero();
+            std::fill_n(rows_of(model.loadings)[gene], model.loadings.cols(), 0.0);
         }
     }
-    for (const double value : pairs.values) {
-        model.component_deviations.push_back(std::sqrt(value / (cells - 1)));
+    for (Index pair = 0; pair < pairs.values.size(); ++pair) {
+        model.component_deviations.push_back(std::sqrt(pairs.values[pair] / (cells - 1)));
     }
     return {std::move(model), expression};
 }
@@ -129,8 +141,9 @@ private:
     const GeneScaling scaling(model);
     RowMatrix<float> embedding(expression.rows, model.components());
     each_product(scaling.sparse_part(expression), padded_copy(scaling.extend(model.loadings)), model.components(),
-                 execution, "projecting the cells",
-                 [&](Index cell, const auto& place) { embedding.row(cell) = place.template cast<float>(); });
+                 execution, "projecting the cells", [&](Index cell, const double* place) {
+                     std::copy_n(place, embedding.cols(), rows_of(embedding)[cell]);
+                 });
     return embedding;
 }
 

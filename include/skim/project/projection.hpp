@@ -57,14 +57,14 @@ struct SketchAnalysis {
         }
         if (values.cols() > 0) {
             check_length("the table of values", values.rows(), cells);
-            if (values.array().isInf().any()) {
+            if (std::any_of(values.data(), values.data() + values.size(), [](double x) { return std::isinf(x); })) {
                 throw std::invalid_argument("the sketch's values must be finite, or NaN where missing");
             }
         }
         if (umap.cols() > 0) {
             check_length("the UMAP", umap.rows(), cells);
             detail::check_range("the UMAP's number of columns", umap.cols(), 2, 3);
-            if (!(umap.array().abs() < 1e300).all()) {
+            if (!std::all_of(umap.data(), umap.data() + umap.size(), [](double x) { return std::abs(x) < 1e300; })) {
                 throw std::invalid_argument("the UMAP needs finite coordinates for every sketch cell");
             }
         }

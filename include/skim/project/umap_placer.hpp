@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "skim/core/random.hpp"
+#include "skim/linalg/vectors.hpp"
 #include "skim/project/metric_space.hpp"
 #include "skim/simd/umap_forces.hpp"
 
@@ -22,12 +23,22 @@ public:
 
     UmapPlacer() = default;
     UmapPlacer(const RowMatrix<double>& map, Metric metric, const Execution& execution)
-        : dims_(map.cols()), metric_(metric), corner_(map.colwise().minCoeff()) {
+        : dims_(map.cols()), metric_(metric), corner_(map.data(), map.data() + dims_), map_(map.rows(), dims_) {
         // The forces suit maps of UMAP's usual size, so one in other units is scaled to that.
-        const double width = (map.colwise().maxCoeff() - corner_).maxCoeff();
+        double width = 0;
+        for (Index dim = 0; dim < dims_; ++dim) {
+            double high = corner_[dim];
+            for (Index row = 0; row < map.rows(); ++row) {
+                corner_[dim] = std::min(corner_[dim], map(row, dim));
+                high = std::max(high, map(row, dim));
+            }
+            width = std::max(width, high - corner_[dim]);
+        }
         const double usual_width = std::clamp(width, 10.0, 40.0);
         unit_ = width / usual_width;
-        map_ = ((map.rowwise() - corner_) / (width > 0 ? unit_ : 1)).cast<float>();
+        for (Index at = 0; at < map.size(); ++at) {
+            map_(at) = static_cast<float>((map(at) - corner_[at % dims_]) / (width > 0 ? unit_ : 1));
+        }
         side_ = dims_ == 2 ? 160 : 48;
         spacing_ = (static_cast<float>(usual_width) + 2 * margin) / static_cast<float>(side_ - 1);
         tabulate_push(execution);
@@ -63,7 +74,7 @@ private:
     void tabulate_push(const Execution& execution) {
         constexpr Index max_pushers = 2048;
         const std::vector<Index> drawn = Random(0, "pushers").spread(std::min(max_pushers, map_.rows()), map_.rows());
-        const RowMatrix<float> pushers = map_(drawn, Eigen::indexing::all);
+        const RowMatrix<float> pushers = listed_rows(map_, drawn);
         const Index nodes = side_ * side_ * (dims_ == 3 ? side_ : 1);
         push_.resize(nodes, dims_);
         parallel_for(nodes, simd::panel_cells, execution, "measuring the map", [&](const Chunk& chunk) {
@@ -129,7 +140,7 @@ private:
 
     Index dims_ = 0;
     Metric metric_ = Metric::euclidean;
-    Eigen::RowVectorXd corner_;  ///< With `unit_`, takes `map_` back to the user's coordinates.
+    std::vector<double> corner_;  ///< With `unit_`, takes `map_` back to the user's coordinates.
     double unit_ = 1;
     RowMatrix<float> map_;
     Index side_ = 0;  ///< Nodes along each side of the grid.

@@ -7,6 +7,7 @@
 #include <span>
 #include <vector>
 
+#include "skim/linalg/vectors.hpp"
 #include "skim/project/metric_space.hpp"
 
 namespace skim {
@@ -28,8 +29,8 @@ namespace detail {
     BoxSearch search(index, k + 1);
     std::vector<Neighbour> neighbours;
     std::vector<double> weights(k);
-    Eigen::RowVectorXd value_squares = Eigen::RowVectorXd::Zero(values.cols());
-    Eigen::RowVectorXd sketch_squares = Eigen::RowVectorXd::Zero(sketch.cols());
+    std::vector<double> value_squares(values.cols());
+    std::vector<double> sketch_squares(sketch.cols());
     RowMatrix<double> products = RowMatrix<double>::Zero(values.cols(), sketch.cols());
     const Index trials = std::min(sketch.rows(), max_trials);
     for (Index trial = 0; trial < trials; ++trial) {
@@ -43,18 +44,22 @@ namespace detail {
         }
         vote_weights(points[cell], points, sketch.cols(), neighbours, weights);
         const auto error_of_mean = [&](const RowMatrix<double>& table) {
-            Eigen::RowVectorXd error = Eigen::RowVectorXd::Zero(table.cols());
+            std::vector<double> error(table.cols());
             for (Index j = 0; j < k; ++j) {
-                error += weights[j] * (table.row(cell) - table.row(neighbours[j].point));
+                for (Index col = 0; col < table.cols(); ++col) {
+                    error[col] += weights[j] * (table(cell, col) - table(neighbours[j].point, col));
+                }
             }
             return error;
         };
-        const Eigen::RowVectorXd value_error = error_of_mean(values);
-        const Eigen::RowVectorXd sketch_error = error_of_mean(sketch);
-        value_squares += value_error.cwiseAbs2();
-        sketch_squares += sketch_error.cwiseAbs2();
+        const std::vector<double> value_error = error_of_mean(values);
+        const std::vector<double> sketch_error = error_of_mean(sketch);
+        for (Index col = 0; col < sketch.cols(); ++col) {
+            sketch_squares[col] += sketch_error[col] * sketch_error[col];
+        }
         for (Index value = 0; value < values.cols(); ++value) {
-            products.row(value) += value_error[value] * sketch_error;
+            value_squares[value] += value_error[value] * value_error[value];
+            add_scaled(&products(value, 0), value_error[value], sketch_error.data(), sketch.cols());
         }
     }
     for (Index value = 0; value < values.cols(); ++value) {
@@ -75,9 +80,12 @@ class ValueCarrier {
 public:
     ValueCarrier() = default;
     ValueCarrier(const RowMatrix<double>& sketch, const RowMatrix<double>& values, std::vector<CorrectedColumn> sources)
-        : sources_(std::move(sources)), carried_(values), has_gaps_(values.hasNaN()) {
-        for (Index col = 0; col < values.cols(); ++col) {
-            carried_.col(col) -= sources_[col].sign * sketch.col(sources_[col].column);
+        : sources_(std::move(sources)), carried_(values) {
+        for (Index row = 0; row < values.rows(); ++row) {
+            for (Index col = 0; col < values.cols(); ++col) {
+                has_gaps_ |= std::isnan(values(row, col));
+                carried_(row, col) -= sources_[col].sign * sketch(row, sources_[col].column);
+            }
         }
     }
 
@@ -87,11 +95,16 @@ public:
     void carry(const Block& cells, Index row, std::span<const Neighbour> neighbours, std::span<const double> weights,
                double* out) const {
         // Differences from the nearest are summed, so that neighbours of one value give exactly that value.
-        Eigen::Map<Eigen::RowVectorXd> result(out, carried_.cols());
-        const auto nearest = carried_.row(neighbours.front().point);
-        result = nearest;
+        const Index cols = carried_.cols();
+        const double* const nearest = carried_.data() + neighbours.front().point * cols;
+        std::copy_n(nearest, cols, out);
         for (std::size_t j = 1; j < neighbours.size(); ++j) {
-            result += weights[j] * (carried_.row(neighbours[j].point) - nearest);
+            const double* const other = carried_.data() + neighbours[j].point * cols;
+            const double weight = weights[j];
+#pragma omp simd
+            for (Index col = 0; col < cols; ++col) {
+                out[col] += weight * (other[col] - nearest[col]);
+            }
         }
         for (Index col = 0; col < carried_.cols(); ++col) {
             if (has_gaps_ && std::isnan(out[col])) {

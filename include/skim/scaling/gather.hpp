@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <span>
 #include <string_view>
 
@@ -25,7 +24,7 @@ namespace detail {
 /// Calls `work(chunk, its cells one after another)` for chunks of the ascending `rows`, on all threads.
 SKIM_API void each_gathered(const ScaledCells& cells, std::span<const Index> rows, Index chunk_rows,
                             const Execution& execution, std::string_view stage,
-                            const std::function<void(const Chunk&, const float*)>& work);
+                            FunctionRef<void(const Chunk&, const float*)> work);
 
 /// Copies the ascending `rows` of some cells as they are.
 /// @throws std::invalid_argument if a value is not finite.

@@ -1,7 +1,6 @@
 #include "skim/scaling/gather.hpp"
 
 #include <algorithm>
-#include <functional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -24,7 +23,7 @@ SKIM_API RowMatrix<float> gather_pass(const Part& part) {
 
 SKIM_API void each_gathered(const ScaledCells& cells, std::span<const Index> rows, Index chunk_rows,
                             const Execution& execution, std::string_view stage,
-                            const std::function<void(const Chunk&, const float*)>& work) {
+                            FunctionRef<void(const Chunk&, const float*)> work) {
     PerThread<ScaledReader> readers(execution);
     PerThread<std::vector<float>> points(execution);
     const Index size = std::min(chunk_rows, std::ssize(rows)) * cells.cols();

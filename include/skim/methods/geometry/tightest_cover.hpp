@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "skim/core/random.hpp"
+#include "skim/linalg/vectors.hpp"
 #include "skim/methods/geometry/ball_cover.hpp"
 #include "skim/methods/geometry/box_sampling.hpp"
 #include "skim/methods/geometry/picks.hpp"
@@ -24,15 +25,16 @@ namespace skim::detail {
     RowMatrix<float> result = RowMatrix<float>::Zero(std::ssize(rows), cells.cols());
     PerThread<ScaledReader> readers(execution);
     parallel_for(result.rows(), tile_rows, execution, "gathering cells", [&](const Chunk& chunk) {
-        Eigen::RowVectorXd cell(cells.cols());
+        std::vector<double> cell(cells.cols());
         readers.of(chunk, cells).each_run(rows.subspan(chunk.first, chunk.count), [&](Index first, const Block& run) {
             for (Index row = 0; row < run.rows; ++row) {
                 for (Index col = 0; col < run.cols; ++col) {
                     cell[col] = run(row, col);
                 }
-                if (const double largest = cell.cwiseAbs().maxCoeff(); largest > 0) {
-                    cell /= largest;  // So that no square overflows.
-                    result.row(chunk.first + first + row) = (cell / cell.norm()).cast<float>();
+                if (const double largest = largest_magnitude(cell.data(), run.cols); largest > 0) {
+                    divide_by(cell.data(), largest, run.cols);  // So that no square overflows.
+                    divide_by(cell.data(), std::sqrt(dot(cell, cell)), run.cols);
+                    std::copy_n(cell.data(), run.cols, &result(chunk.first + first + row, 0));
                 } else {
                     result(chunk.first + first + row, 0) = 4;
                 }

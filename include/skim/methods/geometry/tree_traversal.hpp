@@ -13,6 +13,7 @@
 
 #include "skim/core/random.hpp"
 #include "skim/core/smallest.hpp"
+#include "skim/linalg/vectors.hpp"
 #include "skim/methods/geometry/picks.hpp"
 #include "skim/methods/geometry/traversal.hpp"
 #include "skim/simd/multiply.hpp"
@@ -20,7 +21,7 @@
 namespace skim::detail {
 
 /// The first principal component of a part, by power iteration on a sample of its points.
-[[nodiscard]] inline Eigen::RowVectorXf principal_axis(const RowMatrix<float>& points, const Members& part) {
+[[nodiscard]] inline std::vector<float> principal_axis(const RowMatrix<float>& points, const Members& part) {
     constexpr int iterations = 24;
     const Index cols = points.cols();
     const Index sampled = std::min<Index>(512, std::ssize(part));
@@ -28,15 +29,15 @@ namespace skim::detail {
     simd::Matrix<> scatter(cols, cols);
     simd::multiply<float>({cols, cols, sampled, sample, sample, scatter, /*left_transposed=*/true});
 
-    Eigen::RowVectorXf axis(cols);
+    std::vector<float> axis(cols);
     for (Index col = 0; col < cols; ++col) {
         axis[col] = static_cast<float>(Random(0, "axis").uniform(col) - 0.5);
     }
     simd::Matrix<> product(1, cols);
     for (int iteration = 0; iteration < iterations; ++iteration) {
         simd::multiply<float>({1, cols, cols, {axis.data(), cols}, scatter, product});
-        axis = Eigen::RowVectorXf::Map(product[0], cols);
-        axis /= std::max(axis.cwiseAbs().maxCoeff(), std::numeric_limits<float>::min());
+        std::copy_n(product[0], cols, axis.data());
+        divide_by(axis.data(), std::max(largest_magnitude(axis.data(), cols), std::numeric_limits<float>::min()), cols);
     }
     return axis;
 }
@@ -44,10 +45,10 @@ namespace skim::detail {
 [[nodiscard]] inline std::vector<Members> principal_parts(const RowMatrix<float>& points, Index part_size,
                                                           Index max_parts, const Execution& execution) {
     const auto project = [&](const Members& part, std::span<float> scores) {
-        const Eigen::RowVectorXf axis = principal_axis(points, part);
+        const std::vector<float> axis = principal_axis(points, part);
         for (Index at = 0; at < std::ssize(part); ++at) {
             fetch_ahead(points, part, at);
-            scores[at] = points.row(part[at]).dot(axis);
+            scores[at] = dot(&points(part[at], 0), axis.data(), points.cols());
         }
     };
     return halve(all_members(points.rows()), {.part_size = part_size, .max_parts = max_parts, .score = project},
@@ -58,7 +59,7 @@ namespace skim::detail {
 /// A part's first pick comes before all others, or a tight and distant part would never get a turn.
 [[nodiscard]] inline std::vector<Index> turns_by_radius(std::span<const std::optional<Traversal>> traversals,
                                                         Index budget) {
-    std::vector<std::pair<float, Index>> turns;  // Minus the radius that a pick ends, and its number in its part.
+    std::vector<std::pair<double, double>> turns;  // Minus the radius that a pick ends, and its number in its part.
     std::vector<Index> parts;
     for (Index part = 0; part < std::ssize(traversals); ++part) {
         const std::vector<float>& radii = traversals[part]->squared_radii();

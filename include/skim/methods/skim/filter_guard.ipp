@@ -11,6 +11,7 @@
 #include "skim/core/random.hpp"
 #include "skim/core/selections.hpp"
 #include "skim/core/smallest.hpp"
+#include "skim/linalg/vectors.hpp"
 #include "skim/neighbours/search.hpp"
 
 namespace skim {
@@ -81,10 +82,17 @@ SKIM_API void spare_rare_types(std::span<std::uint8_t> filtered, const ScaledCel
     std::erase_if(regions, [](const std::vector<Index>& region) { return region.empty(); });
     execution.report(stage, 0, central.rows());
     detail::parallel_jobs(detail::sizes_of(regions), execution, stage, [&](Index at, const Execution& inner) {
-        std::vector<Index>& region = regions[at];
-        const auto is_filtered = [&](Index point) { return filtered[rows[point]] != 0; };
-        const Index candidates = std::stable_partition(region.begin(), region.end(), is_filtered) - region.begin();
-        const auto others = detail::nearest_others(central(region, Eigen::indexing::all), candidates, inner.silent());
+        std::vector<Index> region;  // Its filtered cells first.
+        Index candidates = 0;
+        for (const bool wanted : {true, false}) {
+            candidates = std::ssize(region);
+            for (const Index point : regions[at]) {
+                if ((filtered[rows[point]] != 0) == wanted) {
+                    region.push_back(point);
+                }
+            }
+        }
+        const auto others = detail::nearest_others(detail::listed_rows(central, region), candidates, inner.silent());
         for (Index point = 0; point < candidates; ++point) {
             if (others[point].point < candidates && others[point].cost <= reach) {
                 filtered[rows[region[point]]] = 0;

@@ -10,6 +10,7 @@
 #include "skim/core/random.hpp"
 #include "skim/core/selections.hpp"
 #include "skim/core/smallest.hpp"
+#include "skim/linalg/vectors.hpp"
 #include "skim/neighbours/faiss_kmeans.hpp"
 #include "skim/neighbours/nearest.hpp"
 #include "skim/neighbours/radial_search.hpp"
@@ -37,13 +38,13 @@ SKIM_API RowMatrix<float> fit_centres(const RowMatrix<float>& sample, Index clus
     RowMatrix<float> sorted(sample.rows(), sample.cols());
     detail::parallel_for(sorted.rows(), tile_rows, execution.silent(), "", [&](const detail::Chunk& chunk) {
         for (Index at = chunk.first; at < chunk.first + chunk.count; ++at) {
-            sorted.row(at) = sample.row(order[at]);
+            std::copy_n(&sample(order[at], 0), sample.cols(), &sorted(at, 0));
         }
     });
 
     const std::vector<Index> starts = detail::Random(seed, "k-means start").spread(clusters, sample.rows());
-    RowMatrix<float> centres = sorted(starts, Eigen::indexing::all);
-    centres.row(clusters - 1) = sample.row(std::ranges::max_element(norms) - norms.begin());
+    RowMatrix<float> centres = detail::listed_rows(sorted, starts);
+    std::copy_n(&sample(std::ranges::max_element(norms) - norms.begin(), 0), sample.cols(), &centres(clusters - 1, 0));
     detail::faiss_kmeans(sorted, centres, options.rounds, execution);
     return centres;
 }
@@ -59,7 +60,7 @@ SKIM_API std::vector<std::int32_t> clusters_pass(const Part& part, const RowMatr
                   [&](const Chunk& chunk, const float* cells) {
                       float norms[tile_rows];  // They only order the cells, so their rounding changes no result.
                       for (Index at = 0; at < chunk.count; ++at) {
-                          norms[at] = Eigen::VectorXf::Map(cells + at * cols, cols).squaredNorm();
+                          norms[at] = dot(cells + at * cols, cells + at * cols, cols);
                       }
                       const std::vector<std::int32_t> order = order_by_norm(std::span(norms).first(chunk.count));
                       RadialSearch& search = searches.of(chunk, index);

@@ -9,18 +9,16 @@
 #include "skim/core/checks.hpp"
 #include "skim/core/quota_draw.hpp"
 #include "skim/core/selections.hpp"
+#include "skim/core/smallest.hpp"
 #include "skim/core/types.hpp"
 
 namespace skim {
 
 SKIM_API std::vector<Index> size_aware_quotas(std::span<const Index> sizes, Index budget) {
     detail::check_range("the budget", budget, 0, std::accumulate(sizes.begin(), sizes.end(), Index{0}));
-    std::vector<Index> order = all_rows(std::ssize(sizes));
-    std::sort(order.begin(), order.end(),
-              [&](Index a, Index b) { return sizes[a] != sizes[b] ? sizes[a] < sizes[b] : a < b; });
     std::vector<Index> quotas(sizes.size());
     Index clusters_left = std::ssize(sizes);
-    for (const Index cluster : order) {
+    for (const Index cluster : detail::ascending_order(std::ssize(sizes), [&](Index at) { return sizes[at]; })) {
         quotas[cluster] = std::min(sizes[cluster], budget / clusters_left--);
         budget -= quotas[cluster];
     }
