@@ -207,7 +207,7 @@ TEST_CASE("Treehopper's parts take turns by radius") {
     std::vector<HopperOrder> plain;
     for (std::size_t part = 0; part < parts.size(); ++part) {
         const Index first = std::ranges::find(parts[part], found[part][0]) - parts[part].begin();
-        plain.push_back(test::plain_hopper(detail::points_at(cells, parts[part]), std::ssize(parts[part]), first));
+        plain.push_back(test::plain_hopper(detail::listed_rows(cells, parts[part]), std::ssize(parts[part]), first));
     }
     std::vector<detail::Members> expected(parts.size());
     const auto claim = [&](Index part) {

@@ -51,7 +51,8 @@ public:
     /// Sums every `step`-th block from the block `first`, which gives each such part about the same work.
     void sum(Index first, Index step, const Eigen::VectorXf& potentials, float temperature, Sums& sums) const {
         sums.value = 0;
-        sums.sinks.setZero(2, potentials.size());
+        sums.sinks.resize(2, potentials.size());
+        std::fill_n(sums.sinks.data(), sums.sinks.size(), 0.0F);
         sums.slots.resize(starts_[blocks()] - starts_[blocks() - 1]);  // The last block is the deepest.
         simd::dispatch([&]<typename Target>(Target) SKIM_KERNEL {
             double values[width] = {};

@@ -145,8 +145,12 @@ inline void add_panels(std::span<const GramPanel> panels, Index head, Gram& gram
     for (Index rank = 0; rank < source.cols; ++rank) {
         rank_of[gram.order[rank]] = static_cast<std::int32_t>(rank);
     }
-    const Index core = (entries >= core_share * static_cast<double>(source.rows)).count();
-    const Index common = (entries >= head_share * static_cast<double>(source.rows)).count();
+    const auto columns_above = [&](double share) -> Index {
+        return std::count_if(entries.data(), entries.data() + entries.size(),
+                             [&](double count) { return count >= share * static_cast<double>(source.rows); });
+    };
+    const Index core = columns_above(core_share);
+    const Index common = columns_above(head_share);
     const Index head = std::min(source.cols, ceil_div(common, gram_strip) * gram_strip);
 
     std::vector<GramPanel> panels(std::min(thread_count(execution), max_panels), GramPanel(core, head));

@@ -22,22 +22,22 @@ inline constexpr int map_side = 320;
 /// Each cell's spot on the grid, counted row by row from the top left. A single column is spread out at random.
 [[nodiscard]] inline std::vector<std::int32_t> spots_of(const Cells& map) {
     const Random jitter(0, "map");
-    Eigen::ArrayX2d places(map.rows(), 2);
+    std::vector<double> places[2] = {std::vector<double>(map.rows()), std::vector<double>(map.rows())};
     BlockBuffer buffer;
     for (Index first = 0; first < map.rows(); first += tile_rows) {
         const Block tile = map.read(first, std::min(tile_rows, map.rows() - first), buffer);
         check_finite({tile.data, tile.rows, std::min<Index>(tile.cols, 2), tile.row_stride, tile.col_stride}, first);
         for (Index row = 0; row < tile.rows; ++row) {  // Halved, so that no range overflows.
-            places.row(first + row) << tile(row, 0) / 2,
-                (tile.cols > 1 ? -tile(row, 1) / 2 : jitter.uniform(first + row));
+            places[0][first + row] = tile(row, 0) / 2;
+            places[1][first + row] = tile.cols > 1 ? -tile(row, 1) / 2 : jitter.uniform(first + row);
         }
     }
     std::vector<std::int32_t> spots(map.rows());
     for (const int axis : {0, 1}) {
-        const double low = places.col(axis).minCoeff();
-        const double range = places.col(axis).maxCoeff() - low;
+        const double low = *std::min_element(places[axis].begin(), places[axis].end());
+        const double range = *std::max_element(places[axis].begin(), places[axis].end()) - low;
         for (Index row = 0; row < map.rows(); ++row) {
-            const double share = range > 0 ? (places(row, axis) - low) / range : 0.5;
+            const double share = range > 0 ? (places[axis][row] - low) / range : 0.5;
             spots[row] += static_cast<std::int32_t>(std::lround(share * (map_side - 1))) * (axis == 0 ? 1 : map_side);
         }
     }

@@ -21,9 +21,9 @@ namespace skim::detail {
     Random(seed, "cells of a box").shuffle(std::span(shuffled));
     const Random random(seed, "order of boxes");
     std::vector<std::uint32_t> passes(boxes.count);
-    std::vector<std::uint64_t> turns(shuffled.size());  // The pass that takes a cell, then its place in that pass.
+    std::vector<Index> turns(shuffled.size());  // The pass that takes a cell, then its place in that pass.
     for (Index at = 0; at < std::ssize(shuffled); ++at) {
-        turns[at] = std::uint64_t{passes[boxes.of_cell[shuffled[at]]]++} << 32 | random.bits(at) >> 32;
+        turns[at] = Index{passes[boxes.of_cell[shuffled[at]]]++} << 32 | static_cast<Index>(random.bits(at) >> 32);
     }
     Members picks;
     for (const Index at : smallest(std::ssize(turns), budget, [&](Index cell) { return turns[cell]; })) {

@@ -10,6 +10,7 @@
 #include "skim/core/random.hpp"
 #include "skim/core/selections.hpp"
 #include "skim/core/task.hpp"
+#include "skim/linalg/vectors.hpp"
 #include "skim/neighbours/halving.hpp"
 #include "skim/neighbours/nearest.hpp"
 #include "skim/scaling/scaled_reader.hpp"
@@ -34,21 +35,13 @@ inline void check_task(const ScaledCells& cells, const Task& task) {
     return merge_selections({&picks, 1});
 }
 
-[[nodiscard]] inline RowMatrix<float> points_at(const RowMatrix<float>& points, std::span<const std::int32_t> rows) {
-    RowMatrix<float> result(std::ssize(rows), points.cols());
-    for (Index at = 0; at < result.rows(); ++at) {
-        result.row(at) = points.row(rows[at]);
-    }
-    return result;
-}
-
 /// For each of `members`, which of `picks` is nearest. A pick is its own nearest, even beside an identical one.
 /// @param members Ascending rows of `points`, among them the picks.
 [[nodiscard]] inline std::vector<std::int32_t> nearest_picks(const RowMatrix<float>& points, const Members& members,
                                                              std::span<const std::int32_t> picks,
                                                              const Execution& execution) {
     const std::vector<Index> rows(members.begin(), members.end());
-    std::vector<std::int32_t> nearest = nearest_centres({points, {}}, rows, points_at(points, picks), execution);
+    std::vector<std::int32_t> nearest = nearest_centres({points, {}}, rows, listed_rows(points, picks), execution);
     for (std::int32_t pick = 0; pick < std::ssize(picks); ++pick) {
         nearest[std::ranges::lower_bound(members, picks[pick]) - members.begin()] = pick;
     }

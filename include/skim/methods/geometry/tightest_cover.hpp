@@ -47,8 +47,8 @@ namespace skim::detail {
 /// Where to start the search: the upper quartile of squared distances to the nearest of `budget` random points.
 [[nodiscard]] inline double guess_limit(const RowMatrix<float>& points, std::span<const std::int32_t> shuffled,
                                         Index budget, const Execution& execution) {
-    const RowMatrix<float> probes = points_at(points, shuffled.last(std::min<Index>(1024, points.rows() - budget)));
-    const RowMatrix<float> centres = points_at(points, shuffled.first(budget));
+    const RowMatrix<float> probes = listed_rows(points, shuffled.last(std::min<Index>(1024, points.rows() - budget)));
+    const RowMatrix<float> centres = listed_rows(points, shuffled.first(budget));
     std::vector<float> distances =
         nearest_points({probes, {}}, all_rows(probes.rows()), centres, execution.silent()).squared_distances;
     std::ranges::sort(distances);
@@ -111,7 +111,7 @@ namespace skim::detail {
     const Members order = in_spatial_order(points, all_members(points.rows()), task.execution);
     Members shuffled = all_members(points.rows());
     Random(task.seed, "order of balls").shuffle(std::span(shuffled));
-    Members picks = tightest_cover(points_at(points, order), shuffled, task.budget, task.execution);
+    Members picks = tightest_cover(listed_rows(points, order), shuffled, task.budget, task.execution);
 
     std::vector<bool> picked(points.rows());
     for (const std::int32_t pick : picks) {

@@ -27,7 +27,7 @@ namespace detail {
 class Trainer {
 public:
     /// Sets `out` to the first `rows` rows of `weights` times the G of a batch.
-    using TimesGram = std::function<void(Index batch, const simd::Matrix<>& weights, Index rows, simd::Matrix<>& out)>;
+    using TimesGram = FunctionRef<void(Index batch, const simd::Matrix<>& weights, Index rows, simd::Matrix<>& out)>;
 
     Trainer(const Autoencoder& start, const AutoencoderOptions& options)
         : width_(start.encoder.cols()),
