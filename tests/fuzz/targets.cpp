@@ -8,6 +8,7 @@
 #include "skim/io/cell_tables.hpp"
 #include "skim/io/lists.hpp"
 #include "skim/io/subset.hpp"
+#include "skim/io/text/records.hpp"
 
 namespace {
 
