@@ -79,11 +79,35 @@ Json composition_json(const io::Annotation& labels, const Evaluation& evaluation
             {"counts", std::move(counts)}};
 }
 
-std::string evaluation_text(const Evaluation& evaluation, std::span<const io::Annotation> labels,
-                            const EvaluateArguments& arguments) {
+/// @param types Null without --label.
+Json verdict_json(const io::Dataset& input, const Evaluation& evaluation, const io::Annotation* types) {
+    const Verdict& verdict = evaluation.verdict;
+    const std::vector<std::string> names = typical_names(input, evaluation);
+    Json groups = Json::array();
+    for (const MissedGroup& group : verdict.poorly_covered) {
+        groups.push_back({{"cells", group.rows.size()},
+                          {"index", group.typical},
+                          {"cell", names[groups.size()]},
+                          {"distance", group.distance},
+                          {"spread", group.spread}});
+        if (types != nullptr) {
+            const std::int32_t label = commonest_label(group.rows, types->codes);
+            groups.back()["label"] = label < 0 ? Json() : Json(types->levels[label]);
+        }
+    }
+    return {{"enough", verdict.enough},
+            {"suggested_size", verdict.suggested_size},
+            {"missed_groups", verdict.missed_groups},
+            {"missed_cells", verdict.missed_cells},
+            {"poorly_covered", std::move(groups)}};
+}
+
+std::string evaluation_text(const io::Dataset& input, const Evaluation& evaluation,
+                            std::span<const io::Annotation> labels, const EvaluateArguments& arguments) {
     Json json{{"cells", evaluation.cells},
               {"columns", evaluation.columns},
               {"picks", evaluation.picks.indices.size()},
+              {"verdict", verdict_json(input, evaluation, arguments.label.empty() ? nullptr : labels.data())},
               {"seed", arguments.common.seed},
               {"robust_q", evaluation.q},
               {"wasserstein_estimator", evaluation.estimator()},
@@ -120,14 +144,14 @@ void run_evaluate(const EvaluateArguments& arguments) {
     if (page != nullptr) {
         write_report(*page, {input, cells, labels, umap}, evaluation);
     }
-    output->write(evaluation_text(evaluation, labels, arguments));
+    output->write(evaluation_text(input, evaluation, labels, arguments));
     run.outputs.commit();
 }
 
 Command evaluate_command() {
     const auto arguments = std::make_shared<EvaluateArguments>();
     return {"evaluate",
-            "Measure how well a sketch stands for all cells, beside a uniform one, and write JSON",
+            "Say whether a sketch is large enough, measure it beside a uniform one, and write JSON",
             {evaluate_options(*arguments), arguments->report.options(), arguments->common.options(),
              arguments->input.options(), arguments->preprocess.options()},
             [arguments] { run_evaluate(*arguments); }};

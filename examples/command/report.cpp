@@ -46,6 +46,7 @@ void write_page(io::Output& output, const ReportSubject& subject, const Evaluati
             options.labels.push_back({labels.name, labels.codes, labels.levels});
         }
     }
+    options.typical_names = typical_names(subject.input, evaluation);
     options.map = subject.umap;
     options.x_name = axis_name(subject, 0);
     options.y_name = axis_name(subject, 1);
@@ -77,6 +78,15 @@ std::optional<Cells> ReportArguments::read_umap(const io::Dataset& input) const 
         throw io::FileError(umap, "a UMAP has 2 or 3 columns of numbers, but this has ", map.cols());
     }
     return map;
+}
+
+std::vector<std::string> typical_names(const io::Dataset& input, const Evaluation& evaluation) {
+    std::vector<std::string> names;
+    for (const MissedGroup& group : evaluation.verdict.poorly_covered) {
+        names.emplace_back(input.cell_names.empty() ? std::to_string(group.typical)
+                                                    : std::string(input.cell_names[group.typical]));
+    }
+    return names;
 }
 
 void write_report(io::Output& output, const ReportSubject& subject, const SketchResult& result,

@@ -39,6 +39,9 @@ struct ReportArguments {
     [[nodiscard]] std::optional<Cells> read_umap(const io::Dataset& input) const;
 };
 
+/// What the input calls the typical cell of each group that a sketch misses: its name, or else its index.
+[[nodiscard]] std::vector<std::string> typical_names(const io::Dataset& input, const Evaluation& evaluation);
+
 /// Evaluates what `sketch()` returned and writes the page. It has loss curves if `options.keep_feedback` was set.
 void write_report(io::Output& output, const ReportSubject& subject, const SketchResult& result,
                   const SketchOptions& options, std::string method);

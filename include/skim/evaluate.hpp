@@ -1,6 +1,6 @@
 #pragma once
 
-// How good a sketch is: its distances from all cells, and the types that it kept.
+// How good a sketch is: whether it is large enough, its distances from all cells, and the types that it kept.
 
 #include <cstdint>
 #include <limits>
@@ -13,6 +13,7 @@
 #include "skim/core/execution.hpp"
 #include "skim/core/option_table.hpp"
 #include "skim/evaluate/composition.hpp"
+#include "skim/evaluate/verdict.hpp"
 
 namespace skim {
 
@@ -66,6 +67,7 @@ struct Evaluation {
     Distances sketch;
     Distances uniform;
     std::vector<TypeCount> types;  ///< Empty without labels.
+    Verdict verdict;               ///< It depends on the cells and the picks alone, not on weights, labels or the seed.
 
     /// How the Wasserstein distances were computed, in a sentence.
     [[nodiscard]] std::string estimator() const {

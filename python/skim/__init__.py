@@ -6,7 +6,7 @@
 import os
 
 from . import _core, pl, pp, tl
-from ._evaluate import Distances, Evaluation, evaluate
+from ._evaluate import Distances, Evaluation, MissedGroup, Verdict, evaluate
 from ._geosketch import gs
 from ._leverage import leverage
 from ._pca import Pca, PcaModel, pca
@@ -22,10 +22,12 @@ __all__ = [
     "METHODS",
     "Distances",
     "Evaluation",
+    "MissedGroup",
     "Pca",
     "PcaModel",
     "Projection",
     "Sketch",
+    "Verdict",
     "evaluate",
     "gs",
     "leverage",

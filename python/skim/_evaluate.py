@@ -29,6 +29,29 @@ class Distances:
 
 
 @dataclass(frozen=True)
+class MissedGroup:
+    """Similar cells, none of them picked, that the sketch does not stand for."""
+
+    cells: int
+    index: int  #: The row of a typical cell.
+    cell: Any  #: That cell's name, or its row if the cells have no names.
+    distance: float  #: From its cells to their nearest picks, as a root mean square.
+    spread: float  #: The same from its cells to one another.
+    label: Any  #: Its commonest of `labels`, or None.
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """Whether a sketch is large enough, judged without labels. A type that lies within another can go unnoticed."""
+
+    enough: bool
+    poorly_covered: list[MissedGroup]  #: Up to ten of the groups that it misses, the worst first.
+    suggested_size: int  #: A size to try with `refined`, or the sketch's own if that is enough.
+    missed_groups: int  #: Listed or not.
+    missed_cells: int  #: In all those groups.
+
+
+@dataclass(frozen=True)
 class _Report:
     """What the page needs besides the figures."""
 
@@ -49,6 +72,7 @@ class Evaluation:
     wasserstein_estimator: str = field(repr=False)
     types: pd.DataFrame | None = field(repr=False)  #: Cells, picks, enrichment and weight for each of `labels`.
     groups: pd.DataFrame | None = field(repr=False)  #: The same for `by`.
+    verdict: Verdict
     _report: _Report | None = field(repr=False)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -66,6 +90,7 @@ class Evaluation:
             raise ValueError("a report needs the matrix, which a pickled evaluation has lost")
         content, picks = self._report, self._report.sketch
         parts: dict[str, Any] = {"title": title, "method": "", "filtered": np.empty(0, np.uint8)}
+        parts["names"] = [str(group.cell) for group in self.verdict.poorly_covered]
         if umap is not None:
             parts["umap"] = as_cells(named(aligned("umap", umap, content.cells.rows, content.names)).values)
         if picks is not None:
@@ -92,7 +117,7 @@ def evaluate(
     progress: Progress = None,
     **options: Any,
 ) -> Evaluation:
-    """Measures how well a sketch stands for all cells, beside a uniform sketch of the same size.
+    """Says whether a sketch is large enough, and measures it beside a uniform sketch of the same size.
 
     Args:
         X: An embedding, or counts, which are measured in their principal components. One row is a cell.
@@ -138,8 +163,21 @@ def evaluate(
         found.estimator,
         tables.get("type"),
         tables.get("group"),
+        _verdict(found, matrix.cells, *coded.get("type", label_codes("labels", None, 0, None))),
         _Report(found, cells, matrix.cells, coded, picks),
     )
+
+
+def _verdict(
+    evaluation: _core.Evaluation, names: pd.Index | None, codes: NDArray[np.int32], levels: pd.Index
+) -> Verdict:
+    enough, found, size, missed_groups, missed_cells = evaluation.verdict(codes)
+    labels = [*levels, None]
+    groups = [
+        MissedGroup(cells, row, row if names is None else names[row], distance, spread, labels[code])
+        for cells, row, distance, spread, code in found
+    ]
+    return Verdict(enough, groups, size, missed_groups, missed_cells)
 
 
 def _composition(evaluation: _core.Evaluation, codes: NDArray[np.int32], levels: pd.Index) -> pd.DataFrame:

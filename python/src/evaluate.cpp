@@ -29,6 +29,17 @@ nb::list composition_rows(const Evaluation& evaluation, const Vector<std::int32_
     return rows;
 }
 
+/// @param labels A code for each cell, or none.
+nb::tuple verdict_fields(const Evaluation& evaluation, const Vector<std::int32_t>& labels) {
+    const Verdict& verdict = evaluation.verdict;
+    nb::list groups;
+    for (const MissedGroup& group : verdict.poorly_covered) {
+        groups.append(nb::make_tuple(group.rows.size(), group.typical, group.distance, group.spread,
+                                     labels.size() == 0 ? -1 : commonest_label(group.rows, span_of(labels))));
+    }
+    return nb::make_tuple(verdict.enough, groups, verdict.suggested_size, verdict.missed_groups, verdict.missed_cells);
+}
+
 /// @param labels For each set, its name, its codes and its levels.
 std::string report_of(const Evaluation& evaluation, const Cells& cells, const nb::list& labels, const nb::dict& parts) {
     ReportOptions options{nb::cast<std::string>(parts["title"]), nb::cast<std::string>(parts["method"])};
@@ -41,6 +52,7 @@ std::string report_of(const Evaluation& evaluation, const Cells& cells, const nb
     }
     const std::vector<std::uint8_t> filtered = vector_of<std::uint8_t>(parts["filtered"]);
     options.filtered = filtered;
+    options.typical_names = nb::cast<std::vector<std::string>>(parts["names"]);
     if (parts.contains("umap")) {
         options.map = nb::cast<Cells>(parts["umap"]);
         options.x_name = "UMAP 1";
@@ -61,6 +73,7 @@ void bind_evaluate(nb::module_& module) {
         .def_prop_ro("uniform", [](const Evaluation& self) { return distance_fields(self.uniform); })
         .def_ro("robust_q", &Evaluation::q)
         .def_prop_ro("estimator", &Evaluation::estimator)
+        .def("verdict", verdict_fields)
         .def("composition", composition_rows)
         .def("report", report_of);
     module.attr("evaluate_table") = describe(EvaluateOptions{}.table());

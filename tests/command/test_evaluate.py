@@ -1,6 +1,7 @@
 """skim evaluate, against SciPy's distances and POT's exact transport."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import ot
@@ -48,6 +49,27 @@ def test_distances_are_the_exact_ones(skim, columns, size):
     assert (found["cells"], found["columns"], found["picks"], found["robust_q"]) == (800, columns, size, 0.01)
     assert "on all cells" in found["wasserstein_estimator"]
     check_against_exact(found["sketch"], values, rows, weights, 0.01)
+
+
+def test_the_verdict_names_the_type_whose_picks_were_taken_out(skim, shared):
+    path, meta = shared / "data/hao_pbmc/pca.csv.gz", shared / "data/hao_pbmc/labels.csv"
+    skim("sketch", path, "-n", 1000, "--method", "refined", "-o", "sketch.csv")
+    verdict = evaluate(skim, path, "--sketch", "sketch.csv")["verdict"]
+    assert (verdict["enough"], verdict["poorly_covered"]) == (True, [])
+
+    picks, labels = pd.read_csv("sketch.csv"), pd.read_csv(meta)
+    picks = picks[labels.label[picks["index"]].to_numpy() != "pDC"]
+    picks.to_csv("sketch.csv", index=False)
+    call = [path, "--sketch", "sketch.csv", "--meta", meta, "--label", "label", "--report", "page.html"]
+    verdict = evaluate(skim, *call)["verdict"]
+    (group,) = verdict["poorly_covered"]
+    assert (verdict["enough"], group["label"]) == (False, "pDC")
+    assert group["cells"] == pytest.approx(36, abs=5)
+    assert labels.loc[group["index"], ["cell", "label"]].tolist() == [group["cell"], "pDC"]
+    values = pd.read_csv(path, index_col=0).to_numpy()
+    nearest = cdist(values[labels.label == "pDC"], values[picks["index"]]).min(axis=1)
+    assert group["distance"] == pytest.approx(nearest.mean(), rel=0.2)
+    assert f">{group['cell']}<" in Path("page.html").read_text()
 
 
 @pytest.mark.parametrize("name", ["pbmc3k", "zeisel"])

@@ -124,6 +124,77 @@ TEST_CASE("types are counted beside the uniform method's sketch") {
     CHECK_FALSE(evaluate(cells, {{0, 9}, {}}).sketch.wasserstein_weighted);
 }
 
+/// 3,000 cells around the origin, then islands of 25 and 300 cells. A cell's label is its island.
+std::pair<RowMatrix<float>, std::vector<std::int32_t>> island_cells() {
+    RowMatrix<float> cells = normal_matrix(3325, 20, 1);
+    std::vector<std::int32_t> labels(3325);
+    cells.col(0).segment(3000, 25).array() += 12;
+    cells.col(1).tail(300).array() += 12;
+    std::fill_n(labels.begin() + 3000, 25, 1);
+    std::fill_n(labels.begin() + 3025, 300, 2);
+    return {cells, labels};
+}
+
+Selection every_tenth(Index cells) {
+    Selection picks{all_rows(cells), {}};
+    std::erase_if(picks.indices, [](Index row) { return row % 10 != 0; });
+    return picks;
+}
+
+TEST_CASE("the verdict names the islands that have no pick") {
+    const auto [cells, labels] = island_cells();
+    const Selection picks = every_tenth(3000);
+    const Verdict verdict = evaluate(cells, picks, {.labels = labels, .threads = GENERATE(1, 3)}).verdict;
+    CHECK_FALSE(verdict.enough);
+    CHECK(verdict.suggested_size == 600);
+    CHECK(verdict.missed_groups == 2);
+    REQUIRE(verdict.poorly_covered.size() == 2);
+    const Verdict unlabelled = evaluate(cells, picks, {.seed = 5, .threads = 2}).verdict;
+    for (const int label : {2, 1}) {
+        const MissedGroup& group = verdict.poorly_covered[2 - label];
+        CHECK(group.label == label);
+        CHECK(labels[group.typical] == label);
+        CHECK(std::ranges::all_of(group.rows, [&](Index row) { return row >= 3000; }));
+        CHECK(10 * std::ssize(group.rows) >= 9 * std::ranges::count(labels, label));
+        double squares = 0;
+        for (const Index row : group.rows) {
+            const RowMatrix<float> gaps = cells(picks.indices, Eigen::indexing::all).rowwise() - cells.row(row);
+            squares += gaps.rowwise().squaredNorm().minCoeff() / static_cast<double>(group.rows.size());
+        }
+        CHECK(within_share(group.distance, std::sqrt(squares), 1e-4));
+        CHECK(within_share(group.spread, std::sqrt(2 * 20), 0.1));
+
+        const MissedGroup& same = unlabelled.poorly_covered.at(2 - label);
+        CHECK(std::tie(same.rows, same.typical, same.distance) == std::tie(group.rows, group.typical, group.distance));
+        CHECK(same.label == -1);
+    }
+}
+
+TEST_CASE("a sketch that reaches every island is enough, and stray cells are no group") {
+    RowMatrix<float> cells = island_cells().first;
+    cells.middleRows(1, 9) *= 8;
+    const Verdict verdict = evaluate(cells, every_tenth(3325)).verdict;
+    CHECK(verdict.enough);
+    CHECK(verdict.poorly_covered.empty());
+    CHECK(verdict.suggested_size == 333);
+}
+
+TEST_CASE("the verdict copes with one cell, duplicates, one pick and a sketch of all cells") {
+    const Index size = GENERATE(1, 2, 3, 200);
+    CHECK(evaluate(normal_matrix(size, 2, 1), {all_rows(size), {}}).verdict.enough);
+    CHECK(evaluate(RowMatrix<float>::Ones(size, 2).eval(), {{0}, {}}).verdict.enough);
+
+    RowMatrix<float> two = RowMatrix<float>::Zero(size + 30, 2);
+    two.bottomRows(30).setOnes();
+    CHECK(evaluate(two, {{0, size}, {}}).verdict.enough);
+    const Verdict verdict = evaluate(two, {{0}, {}}).verdict;
+    REQUIRE(verdict.poorly_covered.size() == 1);
+    CHECK(verdict.missed_cells >= 20);
+    CHECK(verdict.poorly_covered[0].rows.front() >= size);
+    CHECK(within_share(verdict.poorly_covered[0].distance, std::sqrt(2), 1e-5));
+    CHECK(verdict.suggested_size <= two.rows());
+}
+
 TEST_CASE("evaluate refuses what does not fit the cells, and can be cancelled") {
     const RowMatrix<float> cells = normal_matrix(10, 2, 1);
     for (const Selection& bad : std::vector<Selection>{

@@ -43,6 +43,21 @@ TEST_CASE("a report of degenerate cells holds no undefined number") {
     }
 }
 
+TEST_CASE("a report opens with the verdict, and numbers the missed groups on its map") {
+    RowMatrix<float> cells = normal_matrix(400, 20, 1);
+    cells.col(0).tail(50).array() += 20;
+    const Evaluation found = evaluate(cells, {all_rows(100), {}});
+    const std::string page = report(cells, found, {.typical_names = {"<odd>"}});
+    CHECK(page.find("not large enough: try 200 cells") < page.find("Cells picked"));
+    CHECK(page_has(page, "&#60;odd&#62;"));
+    CHECK(page_has(page, ">1</text></g>"));
+    CHECK_THROWS_AS(report(cells, found, {.typical_names = {"one", "too many"}}), std::invalid_argument);
+
+    const std::string whole = report(cells, evaluate(cells, {all_rows(400), {}}));
+    CHECK(page_has(whole, "is large enough"));
+    CHECK_FALSE(page_has(whole, "<circle"));
+}
+
 TEST_CASE("a report refuses parts that do not fit the cells") {
     const RowMatrix<float> cells = normal_matrix(3, 2, 1);
     const Evaluation found = evaluate(cells, {{0}, {}});

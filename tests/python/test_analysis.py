@@ -178,6 +178,24 @@ def test_counts_are_evaluated_in_the_components_that_were_sketched(counts):
         skim.evaluate(embedding, picks, genes=60)
 
 
+def test_the_verdict_names_a_type_that_was_left_out():
+    rng = np.random.default_rng(0)
+    cells = pd.DataFrame(rng.normal(size=(2040, 15)), index=[f"c{row}" for row in range(2040)])
+    cells.iloc[2000:, 0] += 15
+    types = np.repeat(["common", "rare"], [2000, 40])
+    found = skim.evaluate(cells, np.arange(200), labels=types)
+    (group,) = found.verdict.poorly_covered
+    assert (found.verdict.enough, group.cells, group.label, group.cell) == (False, 40, "rare", f"c{group.index}")
+    assert group.index >= 2000
+    assert f">{group.cell}<" in found.report()
+    assert pickle.loads(pickle.dumps(found)).verdict == found.verdict
+
+    (bare,) = skim.evaluate(cells.to_numpy(), np.arange(200)).verdict.poorly_covered
+    assert (bare.cell, bare.label) == (group.index, None)
+    larger = skim.sketch(cells, found.verdict.suggested_size, method="refined")
+    assert skim.evaluate(cells, larger).verdict == skim.Verdict(True, [], len(larger.indices), 0, 0)
+
+
 def test_evaluation(command, pcs, types):
     picks = skim.sketch(pcs, 100, exclude=types == "rare")
     found = skim.evaluate(pcs, picks, labels=types)

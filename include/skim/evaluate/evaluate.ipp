@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "skim/evaluate/coverage.hpp"
+#include "skim/evaluate/missed_groups.hpp"
 #include "skim/evaluate/wasserstein.hpp"
 #include "skim/methods/uniform.hpp"
 #include "skim/scaling/standardise.hpp"
@@ -45,7 +46,7 @@ namespace detail {
     return equal;
 }
 
-/// Fills in the distances of the sketch and of the uniform sketch.
+/// Fills in the verdict, and the distances of the sketch and of the uniform sketch.
 inline void measure(const ScaledCells& cells, const EvaluateOptions& options, Evaluation& result) {
     const Execution execution{options.threads, options.progress};
     const auto in_units = [&](double distance) { return cells.scaling.input_distance(distance); };
@@ -56,6 +57,7 @@ inline void measure(const ScaledCells& cells, const EvaluateOptions& options, Ev
     };
     const Coverage by_sketch = cover(result.picks, result.sketch, "distances to the sketch");
     const Coverage by_uniform = cover(result.uniform_picks, result.uniform, "distances to a uniform sketch");
+    result.verdict = verdict_on(cells, result.picks.indices, by_sketch, execution);
 
     // Where the sketch's weights are equal, or it has none, the last transport would repeat the first.
     const std::vector<double>& weights = result.picks.weights;
@@ -98,6 +100,9 @@ SKIM_API Evaluation evaluate(const Cells& cells, const Selection& sketch, const 
     detail::measure(standardise(cells, {options.threads, options.progress}), options, result);
     if (!options.labels.empty()) {
         result.types = composition(options.labels, result.picks, result.uniform_picks);
+        for (MissedGroup& group : result.verdict.poorly_covered) {
+            group.label = commonest_label(group.rows, options.labels);
+        }
     }
     return result;
 }

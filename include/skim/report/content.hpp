@@ -34,6 +34,8 @@ struct ReportOptions {
     /// `SketchDetails::feedback`, to draw loss curves, and the epochs from one of its columns to the next.
     std::optional<Cells> feedback = {};
     int stride = 1;
+    /// The name of each typical cell in `Verdict::poorly_covered`. Without them, their rows are shown.
+    std::vector<std::string> typical_names = {};
 };
 
 }  // namespace skim

@@ -85,6 +85,7 @@ inline constexpr std::string_view unlabelled_colour = "#9aa3ad";
 inline constexpr std::string_view sketch_colour = "#0b7a75";
 inline constexpr std::string_view uniform_colour = "#b3bac2";
 inline constexpr std::string_view filtered_colour = "#d9480f";
+inline constexpr std::string_view missed_colour = "#f4a6a0";
 
 [[nodiscard]] inline std::string bars_heading() {
     return message(dot(sketch_colour), "This sketch &nbsp; ", dot(uniform_colour), "Uniform");
@@ -99,6 +100,9 @@ h1{margin:0;font-size:26px}h2{margin:0 0 2px;font-size:19px}
 p{margin:4px 0 12px;color:#4b5665}
 section,.card{background:#fff;border:1px solid #dfe4e9;border-radius:10px;padding:18px 22px}
 section{margin-top:16px;overflow-x:auto}
+#verdict{margin:0 0 16px;border-left:6px solid var(--sketch)}#verdict p:last-child{margin-bottom:0}
+#verdict.worse{border-left-color:#b42318}#verdict.worse h2{color:#b42318}
+#missed text{font-size:11px;font-weight:700;fill:#fff;text-anchor:middle}
 .row{display:grid;grid-template-columns:repeat(auto-fit,minmax(230px,1fr));gap:16px}
 .card{padding:14px 18px;color:#4b5665}.card b{display:block;font-size:26px;color:var(--sketch)}
 .card.worse b,.lost{color:#b42318}.lost{font-weight:600}

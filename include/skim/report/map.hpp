@@ -131,6 +131,44 @@ struct Colouring {
     return "<path id='filtered' stroke='#111' stroke-width='0.8' d='" + path + "'/>";
 }
 
+/// Tints the cells of the groups that the sketch misses.
+[[nodiscard]] inline std::string missed_cells(const Verdict& verdict, std::span<const std::int32_t> spots) {
+    std::vector<Index> rows;
+    for (const MissedGroup& group : verdict.poorly_covered) {
+        rows.insert(rows.end(), group.rows.begin(), group.rows.end());
+    }
+    return "<g stroke-width='2.5'>" + dots(rows, spots, {{missed_colour}, {}}) + "</g>";
+}
+
+/// Numbers those groups, with a line from each typical cell to a place that hides no earlier number if there is one.
+[[nodiscard]] inline std::string missed_numbers(const Verdict& verdict, std::span<const std::int32_t> spots) {
+    constexpr int radius = 8;
+    constexpr int step = 2 * radius + 1;
+    std::vector<Eigen::Array2i> taken;
+    const auto is_free = [&](const Eigen::Array2i& place) {
+        return (place >= 0).all() && (place < map_side).all() &&
+               std::ranges::none_of(taken, [&](const auto& other) { return ((place - other).abs() < step).all(); });
+    };
+    std::string lines;
+    std::string numbers;
+    for (const MissedGroup& group : verdict.poorly_covered) {
+        const Eigen::Array2i cell(spots[group.typical] % map_side, spots[group.typical] / map_side);
+        Eigen::Array2i place = cell;
+        for (int tried = 0; tried < 16; ++tried) {  // The four diagonals, ever farther out.
+            const Eigen::Array2i way(tried % 2 == 0 ? 1 : -1, tried % 4 < 2 ? -1 : 1);
+            if (const Eigen::Array2i next = cell + way * step * (1 + tried / 4); is_free(next)) {
+                place = next;
+                break;
+            }
+        }
+        taken.push_back(place);
+        lines += message('M', cell.x(), ' ', cell.y(), 'L', place.x(), ' ', place.y());
+        numbers += message("<circle r='", radius, "' cx='", place.x(), "' cy='", place.y(), "'/><text x='", place.x(),
+                           "' y='", place.y() + 4, "'>", taken.size(), "</text>");
+    }
+    return "<g id='missed' fill='#b42318'><path stroke='#b42318' d='" + lines + "'/>" + numbers + "</g>";
+}
+
 [[nodiscard]] inline std::string panel(const std::string& caption, const std::string& layers,
                                        const ReportOptions& options) {
     constexpr int side = map_side;
@@ -143,7 +181,7 @@ struct Colouring {
 }
 
 [[nodiscard]] inline std::string map_legend(const ReportOptions& options, std::span<const TypeCount> types,
-                                            Index filtered) {
+                                            Index filtered, const Verdict& verdict) {
     std::string legend = "<p class='legend'>";
     for (std::size_t rank = 0; rank < std::min(types.size(), palette.size()); ++rank) {
         legend += message("<span>", dot(colour_of(types[rank].label, rank)),
@@ -155,6 +193,9 @@ struct Colouring {
     }
     if (types.empty()) {
         legend += "<span>Darker blue means more cells.</span>";
+    }
+    if (!verdict.enough) {
+        legend += message("<br><span>", dot(missed_colour), "Groups that this sketch misses, numbered as above</span>");
     }
     if (filtered > 0) {
         legend += message("<br><span><b>&times;</b> Left out by the filter before picking: ", count(filtered),
@@ -180,12 +221,13 @@ struct Colouring {
         "<div class='row'>",
         panel("All cells: " + count(evaluation.cells), layer("cells", all_rows(map.rows()), spots, all), options),
         panel("This sketch: " + size,
-              backdrop + layer("picks", evaluation.picks.indices, spots, picked) +
-                  (filtered.empty() ? "" : crosses(filtered, spots)),
+              backdrop + missed_cells(evaluation.verdict, spots) +
+                  layer("picks", evaluation.picks.indices, spots, picked) +
+                  (filtered.empty() ? "" : crosses(filtered, spots)) + missed_numbers(evaluation.verdict, spots),
               options),
         panel("Uniform sketch: " + size, backdrop + layer("uniform", evaluation.uniform_picks.indices, spots, picked),
               options),
-        "</div>", map_legend(options, types, std::ssize(filtered)), "</section>\n");
+        "</div>", map_legend(options, types, std::ssize(filtered), evaluation.verdict), "</section>\n");
 }
 
 }  // namespace skim::detail::html

@@ -11,6 +11,7 @@
 #include "skim/report/loss_curves.hpp"
 #include "skim/report/map.hpp"
 #include "skim/report/tables.hpp"
+#include "skim/report/verdict.hpp"
 #include "skim/version.hpp"
 
 namespace skim {
@@ -27,6 +28,14 @@ inline void check(const Cells& map, const Evaluation& evaluation, const ReportOp
     check_count("the map", map.rows());
     check_rows(evaluation.picks.indices, map.rows());
     check_rows(evaluation.uniform_picks.indices, map.rows());
+    for (const MissedGroup& group : evaluation.verdict.poorly_covered) {
+        check_rows(group.rows, map.rows());
+        check_range("a typical cell", group.typical, 0, map.rows() - 1);
+    }
+    if (const Index names = std::ssize(options.typical_names); names > 0) {
+        const Index groups = std::ssize(evaluation.verdict.poorly_covered);
+        check_range("the number of typical cells' names", names, groups, groups);
+    }
     check_range("the number of sets of labels", std::ssize(options.labels), 0, max_report_labels);
     for (const ReportLabels& labels : options.labels) {
         check_count("a set of labels", std::ssize(labels.codes));
@@ -79,7 +88,8 @@ SKIM_API std::string report(const Cells& cells, const Evaluation& evaluation, co
             first_types = std::move(types);
         }
     }
-    std::string page = html::head(options) + html::cards(evaluation, options, first_types) +
+    std::string page = html::head(options) + html::verdict_section(evaluation, options) +
+                       html::cards(evaluation, options, first_types) +
                        html::map_section(map, evaluation, options, first_types, filtered) +
                        html::distance_section(evaluation) + compositions;
     if (options.feedback && options.feedback->cols() > 0) {
