@@ -14,6 +14,7 @@
 #include "skim/core/random.hpp"
 #include "skim/evaluate.hpp"
 #include "skim/report/html.hpp"
+#include "skim/scaling/scaled_cells.hpp"
 
 namespace skim::detail::html {
 
