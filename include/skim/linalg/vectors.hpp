@@ -69,10 +69,20 @@ void divide_by(Scalar* values, Scalar divisor, Index count) {
 
 template <typename Scalar>
 [[nodiscard]] Scalar largest_magnitude(const Scalar* values, Index count) {
+    using V = simd::Vector<simd::Portable, Scalar>;
+    V high{};
+    V low{};
+    Index at = 0;
+    for (; at + V::lanes <= count; at += V::lanes) {
+        high.keep_max(V::load(values + at));
+        low.keep_min(V::load(values + at));
+    }
     Scalar largest = 0;
-#pragma omp simd reduction(max : largest)
-    for (Index at = 0; at < count; ++at) {
-        largest = largest < std::abs(values[at]) ? std::abs(values[at]) : largest;
+    for (int lane = 0; lane < V::lanes; ++lane) {
+        largest = std::max<Scalar>({largest, high.native[lane], -low.native[lane]});
+    }
+    for (; at < count; ++at) {
+        largest = std::max(largest, std::abs(values[at]));
     }
     return largest;
 }
