@@ -101,7 +101,7 @@ inline void measure_part(const ScaledCells& cells, const Coverage& covered, Patc
             squared_gap(part.centre.data(), first.centre) + (part.to_another + first.to_another) / 2;
         return part.typical != first.typical && to_first > part.to_sketch;
     };
-    const auto joined = std::ranges::stable_partition(parts, apart);
+    const std::span joined(std::stable_partition(parts.begin(), parts.end(), apart), parts.end());
     Patch group{{}, std::ranges::max_element(joined, {}, &Patch::size)->typical};
     for (const Patch& part : joined) {
         group.rows.insert(group.rows.end(), part.rows.begin(), part.rows.end());
@@ -110,7 +110,7 @@ inline void measure_part(const ScaledCells& cells, const Coverage& covered, Patc
         group.to_sketch += part.to_sketch * part.size() / group.size();
         group.to_another += part.to_another * part.size() / group.size();
     }
-    parts.erase(joined.begin(), joined.end());
+    parts.resize(parts.size() - joined.size());
     std::ranges::sort(group.rows);
     return group;
 }
