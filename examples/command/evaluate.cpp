@@ -7,7 +7,6 @@
 #include "options.hpp"
 #include "preprocess.hpp"
 #include "report.hpp"
-#include "skim/io/lists.hpp"
 #include "table_options.hpp"
 
 namespace skim::cli {
@@ -30,7 +29,7 @@ struct EvaluateArguments {
 OptionGroup evaluate_options(EvaluateArguments& arguments) {
     OptionGroup group{
         "Evaluate",
-        {input_file("--sketch", "FILE", arguments.sketch, "The sketch: index,cell,weight, or a list of names"),
+        {input_file("--sketch", "FILE", arguments.sketch, "The sketch: index,cell,weight, an h5ad, or a list of names"),
          arguments.meta.option(), text("--label", "COLUMN", arguments.label, "Count the cell types in this column"),
          text("--by", "COLUMN", arguments.by, "Also count the groups, such as samples, in this one")}};
     return group.add(options_of(EvaluateOptions{}.table(), arguments.given));
@@ -128,12 +127,13 @@ void run_evaluate(const EvaluateArguments& arguments) {
     io::Output* page = run.add_text(arguments.report.path);
     io::Output* output = run.add_text(arguments.common.output);
 
-    const io::Dataset input = arguments.input.open(run);
-    const Selection picks = io::read_sketch(arguments.sketch, input);
+    const io::StoredSketch sketch(arguments.sketch);
+    const io::Dataset input = arguments.input.open(run, &sketch);
+    const Selection picks = sketch.picks(input);
     const std::vector<io::Annotation> labels =
         arguments.meta.read(input, {arguments.label, arguments.by}, {picks.indices});
     const std::optional<Cells> umap = arguments.report.read_umap(input);
-    const Cells cells = embedding_of(input, pca_options(arguments.preprocess.for_input(input, run.console)), run);
+    const Cells cells = space_of(sketch, input, arguments.preprocess, run);
 
     options.seed = arguments.common.seed;
     options.threads = run.threads;

@@ -1,7 +1,5 @@
 #include "input.hpp"
 
-#include <hdf5.h>
-
 #include "options.hpp"
 #include "skim/io/open.hpp"
 #include "table_options.hpp"
@@ -33,9 +31,12 @@ std::vector<std::string> InputArguments::files() const {
     return io::input_files(path, open_options(given));
 }
 
-io::Dataset InputArguments::open(Run& run) const {
-    H5dont_atexit();  // After a failed write, such as to a full disk, HDF5 1.10 crashes in its own clean-up.
-    io::Dataset input = io::open(path, open_options(given), run.working());
+io::Dataset InputArguments::open(Run& run, const io::StoredSketch* sketch) const {
+    io::OpenOptions options = open_options(given);
+    if (sketch != nullptr) {
+        sketch->choose_matrix(options, path);
+    }
+    io::Dataset input = io::open(path, options, run.working());
     run.console.say(message("read ", counted(input.rows(), "cell"), " and ",
                             counted(input.cols(), input.counts ? "gene" : "column"), " from ", input.source()));
     run.console.say_all(input.notes);
@@ -44,7 +45,7 @@ io::Dataset InputArguments::open(Run& run) const {
 
 Option MetaArguments::option() {
     return input_file("--meta", "TABLE", path,
-                      "Labels of cells, with a header and names first; by default an h5ad's obs");
+                      "Labels of cells: a table with a header and names first, or an h5ad; by default INPUT's obs");
 }
 
 std::vector<io::Annotation> MetaArguments::read(const io::Dataset& input, std::vector<std::string> columns,

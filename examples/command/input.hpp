@@ -6,6 +6,7 @@
 #include "run.hpp"
 #include "skim/core/given_options.hpp"
 #include "skim/io/cell_tables.hpp"
+#include "skim/io/stored_sketch.hpp"
 
 namespace skim::cli {
 
@@ -21,7 +22,8 @@ struct InputArguments {
     [[nodiscard]] std::vector<std::string> files() const;
 
     /// Opens the input, as an embedding or as counts, and says what it held.
-    [[nodiscard]] io::Dataset open(Run& run) const;
+    /// @param sketch Chooses the matrix, unless an option does.
+    [[nodiscard]] io::Dataset open(Run& run, const io::StoredSketch* sketch = nullptr) const;
 };
 
 /// --meta, the table that labels cells. Without it, an h5ad's `obs` serves.

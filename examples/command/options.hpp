@@ -73,6 +73,9 @@ template <typename Number>
     option.set = [set = option.set](const std::string& path) {
         set(path);
         call().inputs.push_back(path);
+        if (const std::size_t key = path.rfind(".h5ad:"); key != std::string::npos) {
+            call().inputs.push_back(path.substr(0, path.find(':', key)));
+        }
     };
     return option;
 }

@@ -53,16 +53,23 @@ void choose_leverage_genes(LeverageOptions& options, const io::Dataset& input, b
     }
 }
 
+void say_pca(const PcaModel& model, const PcaOptions& options, Console& console) {
+    console.say(
+        message("took ", counted(model.components(), "principal component"), " of ",
+                counted(std::ssize(model.genes), options.genes.list.empty() ? "variable gene" : "listed gene")));
+}
+
 PcaResult pca_of(const io::Dataset& input, const PcaOptions& options, Run& run) {
     PcaResult result = pca(input.counts.value(), options, run.working());
-    run.console.say(
-        message("took ", counted(result.model.components(), "principal component"), " of ",
-                counted(std::ssize(result.model.genes), options.genes.list.empty() ? "variable gene" : "listed gene")));
+    say_pca(result.model, options, run.console);
     return result;
 }
 
-Cells embedding_of(const io::Dataset& input, const PcaOptions& options, Run& run) {
-    return input.embedding ? *input.embedding : Cells::owning(pca_of(input, options, run).embedding);
+Cells space_of(const io::StoredSketch& sketch, const io::Dataset& input, const PreprocessArguments& arguments,
+               Run& run) {
+    const PcaOptions options = pca_options(arguments.for_input(input, run.console));
+    const std::optional<Cells> drawn = arguments.unread().empty() ? sketch.space(input, run.working()) : std::nullopt;
+    return drawn ? *drawn : Cells::owning(pca_of(input, options, run).embedding);
 }
 
 }  // namespace skim::cli

@@ -5,6 +5,7 @@
 
 #include "run.hpp"
 #include "skim/io/dataset/dataset.hpp"
+#include "skim/io/stored_sketch.hpp"
 #include "skim/options/by_name.hpp"
 #include "skim/preprocess/pca_model.hpp"
 
@@ -29,10 +30,15 @@ struct PreprocessArguments {
 /// Chooses the genes that leverage scores counts on, unless each group has its own, and says how many.
 void choose_leverage_genes(LeverageOptions& options, const io::Dataset& input, bool by_group, Run& run);
 
+/// Says what a PCA was made of.
+void say_pca(const PcaModel& model, const PcaOptions& options, Console& console);
+
 /// The PCA of the counts of `input`.
 [[nodiscard]] PcaResult pca_of(const io::Dataset& input, const PcaOptions& options, Run& run);
 
-/// The embedding of `input`, or the principal components of its counts. The result owns its values.
-[[nodiscard]] Cells embedding_of(const io::Dataset& input, const PcaOptions& options, Run& run);
+/// The cells in the space that a sketch was drawn in. For counts that it has no PCA for, or if the call has options for
+/// one, that is the PCA of `skim pca`. The result owns its values.
+[[nodiscard]] Cells space_of(const io::StoredSketch& sketch, const io::Dataset& input,
+                             const PreprocessArguments& arguments, Run& run);
 
 }  // namespace skim::cli

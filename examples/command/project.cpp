@@ -5,9 +5,9 @@
 #include "input.hpp"
 #include "options.hpp"
 #include "preprocess.hpp"
-#include "skim/io/lists.hpp"
 #include "skim/io/projection_tables.hpp"
 #include "skim/io/result_tables.hpp"
+#include "skim/scaling/gather.hpp"
 #include "table_options.hpp"
 
 namespace skim::cli {
@@ -24,6 +24,7 @@ struct ProjectArguments {
     GivenOptions given;
     PreprocessArguments preprocess;
     std::string pca_output;
+    bool refit = false;
 
     [[nodiscard]] bool has_analysis() const { return !labels.empty() || !values.empty() || !umap.empty(); }
 };
@@ -31,18 +32,21 @@ struct ProjectArguments {
 OptionGroup projection_options(ProjectArguments& arguments) {
     OptionGroup group{
         "Projection",
-        {input_file("--sketch", "FILE", arguments.sketch, "The output of skim sketch, or a list of cell names"),
+        {input_file("--sketch", "FILE", arguments.sketch,
+                    "A subset or metacells as h5ad, a sketch's table, or a list of cell names"),
          arguments.meta.option(),
          texts("--label", "COLUMN", arguments.labels, "A column of the sketch's labels; may be repeated"),
          input_file("--values", "TABLE", arguments.values,
-                    "Numbers of the sketch, such as pseudotime or corrected PCs"),
-         input_file("--umap", "TABLE", arguments.umap, "The sketch's UMAP, to place all cells in")}};
+                    "Numbers of the sketch, such as pseudotime or corrected PCs: a table, or FILE.h5ad:KEY"),
+         input_file("--umap", "TABLE", arguments.umap,
+                    "The sketch's UMAP, as a table or an h5ad, to place all cells in")}};
     return group.add(options_of(ProjectOptions{}.table(), arguments.given));
 }
 
 OptionGroup own_pca_options(ProjectArguments& arguments) {
-    OptionGroup group = arguments.preprocess.options(sketch_pca_options().table());
-    group.heading = "The sketch's own PCA, when INPUT is counts";
+    OptionGroup group = arguments.preprocess.options();
+    group.options.push_back(flag("--refit", arguments.refit,
+                                 "Vote in a PCA of the sketch alone, as Seurat does: 30 components of 2000 genes"));
     group.options.push_back(text("--pca", "FILE", arguments.pca_output, "Also write every cell's components"));
     return group;
 }
@@ -60,16 +64,40 @@ ProjectOptions check_project(const ProjectArguments& arguments) {
     return options;
 }
 
-SketchAnalysis read_analysis(const ProjectArguments& arguments, const io::Dataset& input, std::span<const Index> rows,
-                             io::AnalysisHeadings& headings, Console& console) {
+/// Each column comes from --meta if that is given, and otherwise from the sketch if it has it.
+std::vector<io::Annotation> read_labels(const ProjectArguments& arguments, const io::StoredSketch& sketch,
+                                        const io::Dataset& input, std::span<const Index> rows) {
+    if (!arguments.meta.path.empty() || !sketch.is_h5ad()) {
+        return arguments.meta.read(input, arguments.labels, {rows});
+    }
+    std::vector<io::Annotation> columns;
+    for (const std::string& label : arguments.labels) {
+        const bool from_input = !sketch.has_column(label) && std::ranges::count(input.obs_columns, label) > 0;
+        columns.push_back(MetaArguments{from_input ? "" : arguments.sketch}.read(input, {label}, {rows})[0]);
+    }
+    return columns;
+}
+
+SketchAnalysis read_analysis(const ProjectArguments& arguments, const io::StoredSketch& sketch,
+                             const io::Dataset& input, std::span<const Index> rows, io::AnalysisHeadings& headings,
+                             Console& console) {
     SketchAnalysis analysis;
-    const std::string meta = arguments.meta.path.empty() ? input.file : io::input_name(arguments.meta.path);
-    for (const io::Annotation& column : arguments.meta.read(input, arguments.labels, {rows})) {
+    const std::string meta = !arguments.meta.path.empty() ? io::input_name(arguments.meta.path)
+                             : sketch.is_h5ad()           ? arguments.sketch
+                                                          : input.file;
+    for (const io::Annotation& column : read_labels(arguments, sketch, input, rows)) {
         headings.labels.push_back(column.name);
         analysis.labels.push_back(io::labels_of(column, rows, meta));
         if (const Index missing = std::ranges::count(analysis.labels.back(), ""); missing > 0) {
             console.say(message(column.name, ": no label, and so no vote, for ", counted(missing, "sketch cell")));
         }
+    }
+    if (!arguments.labels.empty() && !arguments.given.contains("neighbours") && !arguments.refit) {
+        analysis.members = sketch.members(input, rows);
+    }
+    if (!arguments.labels.empty()) {
+        console.say(analysis.members.empty() ? "the nearest sketch cells vote on each label"
+                                             : "each cell takes the label of its pick");
     }
     if (!arguments.values.empty()) {
         io::CellValues table = io::read_cell_values(arguments.values, input, rows, /*allow_missing=*/true);
@@ -84,22 +112,21 @@ SketchAnalysis read_analysis(const ProjectArguments& arguments, const io::Datase
     return analysis;
 }
 
-/// All cells in the PCA of the sketch, or nothing if the input is an embedding already.
-RowMatrix<float> own_pca(const ProjectArguments& arguments, const io::Dataset& input, std::span<const Index> rows,
-                         Run& run) {
-    const PcaOptions options = pca_options(arguments.preprocess.for_input(input, run.console), sketch_pca_options());
-    if (!input.counts) {
-        if (!arguments.pca_output.empty()) {
-            throw io::FileError(input.source(),
-                                "this is an embedding, which has no gene loadings; --pca needs counts, ",
-                                "which --counts reads");
-        }
-        return {};
+/// The cells in the space to project in.
+Cells cells_for(const ProjectArguments& arguments, const io::StoredSketch& sketch, const io::Dataset& input,
+                std::span<const Index> rows, Run& run) {
+    if (input.embedding && !arguments.pca_output.empty()) {
+        throw io::FileError(input.source(), "this is an embedding, which has no gene loadings; --pca needs counts, ",
+                            "which --counts reads");
     }
-    const PcaModel model = fit_sketch_pca(*input.counts, rows, options, run.working());
+    if (!arguments.refit) {
+        return space_of(sketch, input, arguments.preprocess, run);
+    }
+    const PcaOptions options = pca_options(arguments.preprocess.for_input(input, run.console), sketch_pca_options());
+    const PcaModel model = fit_sketch_pca(input.counts.value(), rows, options, run.working());
     run.console.say(message("fitted ", counted(model.components(), "component"), " of ",
                             counted(std::ssize(model.genes), "gene"), " on the sketch"));
-    return project_pca(model, *input.counts, run.working());
+    return Cells::owning(project_pca(model, *input.counts, run.working()));
 }
 
 void tell_outcome(const io::AnalysisHeadings& headings, const Projector& projector, const Projection& projection,
@@ -124,22 +151,27 @@ void tell_outcome(const io::AnalysisHeadings& headings, const Projector& project
     }
 }
 
-void run_project(const ProjectArguments& arguments) {
+void run_project(ProjectArguments& arguments) {
     const ProjectOptions options = check_project(arguments);
+    if (arguments.refit) {
+        arguments.input.given["counts"] = true;
+    }
     Run run(arguments.common, arguments.input.files());
     io::Output* output = run.add_text(arguments.has_analysis() ? arguments.common.output : "");
     io::Output* pca_output = run.add_text(arguments.pca_output);
 
-    const io::Dataset input = arguments.input.open(run);
-    const std::vector<Index> rows = io::read_sketch(arguments.sketch, input).indices;
+    const io::StoredSketch sketch(arguments.sketch);
+    const io::Dataset input = arguments.input.open(run, &sketch);
+    const std::vector<Index> rows = sketch.picks(input).indices;
     io::AnalysisHeadings headings;
-    SketchAnalysis analysis = read_analysis(arguments, input, rows, headings, run.console);
-    const RowMatrix<float> pcs = own_pca(arguments, input, rows, run);
+    SketchAnalysis analysis = read_analysis(arguments, sketch, input, rows, headings, run.console);
+
+    const Cells cells = cells_for(arguments, sketch, input, rows, run);
     if (pca_output != nullptr) {
-        io::write_pcs(*pca_output, pcs, input.cell_names, run.writing());
+        io::write_pcs(*pca_output, gather_rows({cells, {}}, all_rows(cells.rows()), run.working()), input.cell_names,
+                      run.writing());
     }
     if (output != nullptr) {
-        const Cells cells = input.embedding ? *input.embedding : Cells(pcs);
         const Projector projector = fit_projector(cells, rows, std::move(analysis), options, run.working());
         const Projection projection = projector(cells, 0, run.working());
         tell_outcome(headings, projector, projection, run.console);
@@ -152,7 +184,7 @@ void run_project(const ProjectArguments& arguments) {
 Command project_command() {
     const auto arguments = std::make_shared<ProjectArguments>();
     return {"project",
-            "Carry a sketch's labels, values and UMAP to every cell, and write them as cell,label,score",
+            "Carry a sketch's labels, values and UMAP to every cell, and write them as cell,label,score,distance",
             {projection_options(*arguments), own_pca_options(*arguments), arguments->common.options(),
              arguments->input.options()},
             [arguments] { run_project(*arguments); }};

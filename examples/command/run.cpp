@@ -1,5 +1,7 @@
 #include "run.hpp"
 
+#include <hdf5.h>
+#include <filesystem>
 #include <future>
 
 #include "options.hpp"
@@ -42,6 +44,7 @@ OptionGroup CommonArguments::options() {
 
 Run::Run(const CommonArguments& common, std::vector<std::string> inputs)
     : threads(common.threads), outputs(with_named_inputs(std::move(inputs))), console(common.quiet) {
+    H5dont_atexit();  // After a failed write, such as to a full disk, HDF5 1.10 crashes in its own clean-up.
     start_threads(detail::thread_count({threads}));
 }
 
@@ -53,6 +56,16 @@ io::Output* Run::add_text(const std::string& path) {
     refuse_if(io::detail::stem_of(path, {"h5ad", "h5", "npy", "mtx", "rds", "xlsx"}).has_value(),
               path + " would hold text, whatever its ending; for the picked cells' data, use skim sketch --subset");
     return &output;
+}
+
+io::Output* Run::add_h5ad(const std::string& path) {
+    if (path.empty()) {
+        return nullptr;
+    }
+    refuse_if(
+        !io::detail::folded(std::filesystem::path(path).extension().string()).ends_with("h5ad"),
+        path == "-" ? "name the h5ad to write with -o" : path + " would hold an h5ad, so its name must end in .h5ad");
+    return &outputs.add(path, io::OutputKind::file);
 }
 
 }  // namespace skim::cli

@@ -28,6 +28,9 @@ struct Run {
     /// Adds an output of text. Returns null if `path` is empty.
     [[nodiscard]] io::Output* add_text(const std::string& path);
 
+    /// Adds an output that is an h5ad. Returns null if `path` is empty.
+    [[nodiscard]] io::Output* add_h5ad(const std::string& path);
+
     /// For work that shows its progress.
     [[nodiscard]] Execution working() { return {threads, console.progress()}; }
 

@@ -13,6 +13,7 @@
 #include "skim/io/open.hpp"
 #include "skim/io/projection_tables.hpp"
 #include "skim/io/result_tables.hpp"
+#include "skim/io/stored_sketch.hpp"
 #include "skim/io/subset.hpp"
 #include "skim/io/system/file_error.hpp"
 #include "skim/io/system/input_stream.hpp"

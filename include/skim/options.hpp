@@ -8,12 +8,12 @@
 #include <vector>
 
 #include "skim/core/groups.hpp"
-#include "skim/core/sketch_result.hpp"
 #include "skim/leverage.hpp"
 #include "skim/methods/geosketch.hpp"
 #include "skim/methods/hopper.hpp"
 #include "skim/methods/refined.hpp"
 #include "skim/methods/scsampler.hpp"
+#include "skim/methods/sketch_result.hpp"
 #include "skim/methods/skim/autoencoder_options.hpp"
 #include "skim/methods/skim/filter.hpp"
 #include "skim/methods/skim/kmeans.hpp"
@@ -47,6 +47,8 @@ struct SketchOptions {
     ScSamplerOptions scsampler = {};
     /// How counts are reduced to principal components.
     PcaOptions pca = {};
+    /// Whether any method gives `members`. Unless it forms them itself, that takes a search of cells x picks.
+    bool find_members = false;
 
     [[nodiscard]] Execution execution() const { return {threads, progress}; }
 
@@ -65,18 +67,23 @@ struct MethodEntry {
     OptionTable (*table)(SketchOptions&) = [](SketchOptions& /*options*/) { return OptionTable(); };
     /// Whether it reaches the cells only through passes, and so runs on many machines.
     bool distributed = false;
+    /// Whether it sets `Task::owners`. Its weights are then the numbers of members.
+    bool forms_members = false;
 };
 
 namespace detail {
 
 /// The entry of a method that does all its work within each group: `Pick(cells, task, options.*Options...)`.
 template <auto Pick, auto... Options>
-[[nodiscard]] MethodEntry entry_for(Method method, std::string_view name) {
-    return {method, name,
+[[nodiscard]] MethodEntry entry_for(Method method, std::string_view name, bool forms_members = false) {
+    return {method,
+            name,
             [](const ScaledCells& cells, const SketchOptions& options, SketchDetails& /*details*/) -> Picker {
                 return [&](const Task& task) { return Pick(cells, task, options.*Options...); };
             },
-            []([[maybe_unused]] SketchOptions& options) { return (OptionTable() + ... + (options.*Options).table()); }};
+            []([[maybe_unused]] SketchOptions& options) { return (OptionTable() + ... + (options.*Options).table()); },
+            false,
+            forms_members};
 }
 
 [[nodiscard]] inline OptionTable skim_table(SketchOptions& options) {
@@ -106,7 +113,7 @@ template <auto Pick, auto... Options>
 [[nodiscard]] inline std::vector<MethodEntry> methods() {
     return {
         {Method::skim, "skim", nullptr, detail::skim_table, true},
-        detail::entry_for<refined, &SketchOptions::refined>(Method::refined, "refined"),
+        detail::entry_for<refined, &SketchOptions::refined>(Method::refined, "refined", /*forms_members=*/true),
         {.method = Method::uniform,
          .name = "uniform",
          .prepare = [](const auto&, const auto&, auto&) -> Picker { return uniform; },

@@ -17,8 +17,9 @@ namespace skim {
 [[nodiscard]] SKIM_API Projection project(const Cells& cells, std::span<const Index> rows, SketchAnalysis analysis,
                                           const ProjectOptions& options = {}, const Execution& execution = {});
 
-/// The same from counts, in the sketch's own PCA, as Seurat's ProjectData. The counts are streamed, and each cell's
-/// components held. To project blocks apart, join `fit_sketch_pca()`, `project_pca()` and a `Projector`.
+/// The same from counts, in the sketch's own PCA, as Seurat's ProjectData. The PCs of all cells, from `pca()`, give
+/// better labels. The counts are streamed, and each cell's components held. To project blocks apart, join
+/// `fit_sketch_pca()`, `project_pca()` and a `Projector`.
 [[nodiscard]] SKIM_API Projection project(const Counts& counts, std::span<const Index> rows, SketchAnalysis analysis,
                                           const ProjectOptions& options = {},
                                           PcaOptions pca_options = sketch_pca_options(),

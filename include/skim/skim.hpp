@@ -8,4 +8,5 @@
 #include "skim/project.hpp"
 #include "skim/report.hpp"
 #include "skim/sketch.hpp"
+#include "skim/summary.hpp"
 #include "skim/version.hpp"

@@ -31,10 +31,22 @@ def column(adata: AnnData, key: Any) -> Any:
 
 
 def _matrix(adata: AnnData, layer: str | None) -> Matrix:
+    if _is_raw(adata, layer):
+        return adata.raw.X
     values = adata.X if layer is None else entry(adata.layers, layer, "adata.layers")
     if values is None:
         raise ValueError("adata has no X; name an embedding with use_rep, or counts with layer")
     return values
+
+
+def genes(adata: AnnData, layer: str | None) -> pd.DataFrame:
+    """The table that describes the columns of a matrix."""
+    table = adata.raw.var if _is_raw(adata, layer) else adata.var
+    return table.to_memory() if hasattr(table, "to_memory") else table
+
+
+def _is_raw(adata: AnnData, layer: str | None) -> bool:
+    return layer == "raw" and layer not in adata.layers and adata.raw is not None
 
 
 def expression(adata: AnnData, layer: str | None) -> Named:
@@ -44,7 +56,7 @@ def expression(adata: AnnData, layer: str | None) -> Named:
             "adata has other features beside genes, whose counts would distort each cell's total; give "
             "adata[:, adata.var['feature_types'] == 'Gene Expression'], or drop that column of var to use them all"
         )
-    return Named(_matrix(adata, layer), adata.obs_names, adata.var_names)
+    return Named(_matrix(adata, layer), adata.obs_names, genes(adata, layer).index)
 
 
 def representation(

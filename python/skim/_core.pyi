@@ -24,6 +24,7 @@ leverage_table: _Table
 project_table: _Table
 evaluate_table: _Table
 tile_rows: int
+sketch_format: int
 
 def release_threads() -> None: ...
 
@@ -54,13 +55,14 @@ class SketchOptions:
     def set_groups(
         self, labels: _Codes, equal: bool, cap: int, minimum: int, include: _Rows, exclude: _Rows, /
     ) -> None: ...
-    def largest_size(self, cells: int, /) -> int: ...
+    def default_size(self, cells: int, /) -> int: ...
 
 class SketchResult:
     def take_arrays(self) -> dict[str, Any]: ...
 
 def size_for_fraction(fraction: float, cells: int, /) -> int: ...
-def sketch_options(method: str, seed: int, options: _Options, on_counts: bool, /) -> SketchOptions: ...
+def sketch_options(method: str, seed: int, options: _Options, on_counts: bool, members: bool, /) -> SketchOptions: ...
+def default_method(options: _Options, on_one_machine: bool, /) -> str: ...
 def sketch(
     matrix: Cells | Counts, size: int, options: SketchOptions, threads: int, listener: _Listener, /
 ) -> SketchResult: ...
@@ -89,7 +91,7 @@ class ProjectOptions:
 class Projector:
     def project(
         self, block: Cells, first_row: int, threads: int, listener: _Listener, /
-    ) -> tuple[list[tuple[list[str], _Codes, _Doubles]], _Doubles, _Doubles]: ...
+    ) -> tuple[list[tuple[list[str], _Codes, _Doubles]], _Doubles, _Doubles, _Floats]: ...
 
 def make_projector(
     sketch: Cells,
@@ -97,12 +99,42 @@ def make_projector(
     labels: list[list[str]],
     values: _Doubles,
     umap: _Doubles,
+    members: _Codes,
     options: ProjectOptions,
     threads: int,
     listener: _Listener,
     /,
 ) -> Projector: ...
 def copy_rows(cells: Cells, rows: _Rows, threads: int, listener: _Listener, /) -> _Doubles: ...
+
+_Slots = dict[str, Any]
+
+class Provenance:
+    def __init__(
+        self,
+        key: str,
+        inputs: list[str],
+        use_rep: str,
+        layer: str,
+        n_pcs: int,
+        method: str,
+        seed: int,
+        genes: list[str],
+        /,
+    ) -> None: ...
+
+def members_among(members: _Codes, rows: _Rows, /) -> _Codes: ...
+def record_slots(sketch: object, cells: int, provenance: Provenance, /) -> _Slots: ...
+def subset_slots(
+    sketch: object, cells: Cells, provenance: Provenance, has_pcs: bool, threads: int, listener: _Listener, /
+) -> _Slots: ...
+def metacell_slots(
+    sketch: object, cells: Cells, provenance: Provenance, sources: object, threads: int, listener: _Listener, /
+) -> _Slots: ...
+def aggregate(by: object, sources: object, threads: int, listener: _Listener, /) -> tuple[list[str], _Slots]: ...
+def neighbour_slots(
+    cells: Cells, rows: _Rows, members: _Codes, use_rep: str, key: str, seed: int, threads: int, listener: _Listener, /
+) -> _Slots: ...
 
 class Evaluation:
     sketch: _Distances

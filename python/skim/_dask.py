@@ -74,7 +74,7 @@ def cells_of(matrix: Any, listener: Listener) -> _core.Cells:
 
 def project_blocks(
     array: Any, rows: Rows, analysis: Analysis, vote: Mapping[str, Any], listener: Listener
-) -> tuple[list[Any], Any, Any]:
+) -> tuple[list[Any], Any, Any, Any]:
     """As `Projector.core.project` for all cells. Labels are fetched; values and the UMAP stay Dask arrays."""
     blocks = Blocks(array, listener)
     tasks = [_task(_plain_rows, blocks.cells[at], own) for at, own in blocks.split(rows)]
@@ -90,11 +90,13 @@ def project_blocks(
         texts, codes, scores = zip(*column, strict=True)
         voted.append((texts[0], np.concatenate(codes), np.concatenate(scores)))
 
+    distances = np.concatenate(list(blocks.compute("projecting", [part[3] for part in parts])))
+
     def table(place: int, cols: int) -> Any:
         pieces = zip(parts, blocks.sizes, strict=True)
         return da.concatenate([da.from_delayed(part[place], (size, cols), float) for part, size in pieces])
 
-    return voted, table(1, analysis[1].shape[1]), table(2, analysis[2].shape[1])
+    return voted, table(1, analysis[1].shape[1]), table(2, analysis[2].shape[1]), distances
 
 
 def _block_starts(chunks: Sequence[int], row_bytes: int) -> list[int]:
@@ -154,9 +156,10 @@ def _plain_rows(block: Any, packed: Any) -> Any:
 
 
 def _project(block: Any, start: int, projector: Projector) -> Any:
-    voted, values, umap = projector.core.project(as_cells(block), start, 1, silent)
+    voted, values, umap, distances = projector.core.project(as_cells(block), start, 1, silent)
     return (
         [(texts, codes.astype(np.min_scalar_type(len(texts))), scores) for texts, codes, scores in voted],
         values,
         umap,
+        distances,
     )

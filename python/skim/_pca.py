@@ -1,3 +1,4 @@
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -6,8 +7,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from . import _core
-from ._matrices import Matrix, as_counts, named
-from ._options import documented, threads_of
+from ._matrices import Matrix, Named, as_counts, named
+from ._options import among, documented, threads_of
 from ._progress import Progress, listening
 
 
@@ -24,7 +25,17 @@ class PcaModel:
     deviations: NDArray[np.float64] = field(repr=False)
     loadings: NDArray[np.float64] = field(repr=False)  #: Genes by components.
     component_deviations: NDArray[np.float64] = field(repr=False)
-    matrix_gene_names: pd.Index | None = field(default=None, repr=False)
+    gene_names: pd.Index | None = field(default=None, repr=False)  #: Those of `genes`.
+
+    @classmethod
+    def named(cls, fields: Mapping[str, Any], matrix: Named) -> "PcaModel":
+        return cls(**fields, gene_names=None if matrix.genes is None else matrix.genes[fields["genes"]])
+
+    def has_genes_of(self, matrix: Named) -> bool:
+        """Whether its genes have the same names and places in `matrix`, as far as both have names."""
+        if matrix.genes is None or self.gene_names is None:
+            return True
+        return len(matrix.genes) == self.matrix_genes and bool(matrix.genes[self.genes].equals(self.gene_names))
 
     def transform(
         self, X: Matrix, *, normalised: bool | None = None, threads: int = 0, progress: Progress = None
@@ -35,7 +46,7 @@ class PcaModel:
         unless `normalised` says which it holds.
         """
         matrix = named(X)
-        if not (matrix.genes is None or self.matrix_gene_names is None or matrix.genes.equals(self.matrix_gene_names)):
+        if not self.has_genes_of(matrix):
             raise ValueError("the matrix needs the genes that the PCA was fitted on, in the same order")
         counts, settled = as_counts(matrix, {"normalised": normalised})
         if normalised is None and settled["normalised"] != self.normalised:
@@ -71,4 +82,26 @@ def pca(X: Matrix, *, threads: int = 0, progress: Progress = None, **options: An
     counts, settled = as_counts(matrix, options)
     with listening(progress) as listener:
         fields, embedding = _core.pca(counts, settled, threads_of(threads), listener)
-    return Pca(embedding, PcaModel(**fields, matrix_gene_names=matrix.genes))
+    return Pca(embedding, PcaModel.named(fields, matrix))
+
+
+def drawn_pca(
+    matrix: Named,
+    model: PcaModel | None,
+    drawn: Mapping[str, Any],
+    options: Mapping[str, Any],
+    threads: int,
+    progress: Progress,
+) -> Pca:
+    """Counts in the space that a sketch was drawn in: its `model` if that still fits, or a PCA with its options.
+
+    Any `options` ask for another PCA.
+    """
+    if model is None or options or model.matrix_genes != matrix.values.shape[1] or not model.has_genes_of(matrix):
+        usual = {name: value for name, value in among(drawn, _core.pca_table).items() if name != "normalised"}
+        return pca(matrix, threads=threads, progress=progress, **(options or usual))
+    try:
+        normalised = as_counts(matrix, {})[1]["normalised"]  # The user may have normalised them since.
+    except ValueError:  # Their kind does not show, so the user named it for the sketch.
+        normalised = model.normalised
+    return Pca(model.transform(matrix, normalised=normalised, threads=threads, progress=progress), model)

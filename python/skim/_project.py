@@ -10,7 +10,7 @@ from . import _core
 from ._labels import aligned, has_names
 from ._matrices import Matrix, Named, as_cells, as_counts, holds_counts, is_dask, named
 from ._options import documented, plain, refuse_options, threads_of, without
-from ._pca import Pca, PcaModel
+from ._pca import Pca, PcaModel, drawn_pca
 from ._progress import Listener, Progress, listening
 from ._projector import Projector
 from ._sketch import Sketch, sketch_rows
@@ -21,11 +21,12 @@ class Projection:
     """A sketch's analysis for all cells, in their order. What was not asked for is None."""
 
     labels: Any = None  #: A categorical Series; a DataFrame if several columns were given.
-    scores: Any = None  #: Each label's share of the vote, likewise. A sketch cell's own label has 1.
+    scores: Any = None  #: Each label's share among the nearest picks, likewise. A sketch cell's own label has 1.
     values: Any = None  #: An array with the dimensions of that given; a Dask array if the cells are one.
     umap: Any = None  #: Likewise.
-    pca: Pca | None = None  #: For counts, the PCA that was fitted on the sketch, and all cells in it.
+    pca: Pca | None = None  #: For counts, the PCA that was used, and all cells in it.
     options: dict[str, Any] = field(default_factory=dict, repr=False)  #: Those of the vote, as they were used.
+    distances: Any = None  #: With labels, a Series of each cell's distance to the nearest sketch cell.
 
 
 @documented(projection=_core.project_table)
@@ -36,12 +37,17 @@ def project(
     *,
     values: ArrayLike | None = None,
     umap: ArrayLike | None = None,
+    members: ArrayLike | None = None,
+    refit: bool = False,
     counts: bool | None = None,
     threads: int = 0,
     progress: Progress = None,
     **options: Any,
 ) -> Projection:
-    """Carries what was found out about a sketch to every cell, through its nearest sketch cells.
+    """Carries what was found out about a sketch to every cell.
+
+    A cell takes the label of its pick. If the sketch has no members, or `neighbours` is given, the nearest sketch cells
+    vote instead. Values and the UMAP always come from the nearest.
 
     `labels`, `values` and `umap` have a row for each sketch cell, in the order of `sketch`. Where both they and `X`
     have names for cells, rows are matched by name.
@@ -52,16 +58,25 @@ def project(
         labels: One column of labels, or a data frame or dictionary of several. A cell without one does not vote.
         values: Numbers, such as pseudotime or corrected PCs. NaN is missing.
         umap: The sketch's map, in two or three columns.
-        counts: Whether `X` holds counts, for which a PCA is fitted on the sketch. By default a sparse matrix does.
+        members: Each cell's pick, numbered in any way. By default those of `sketch`.
+        refit: For counts, works in a PCA of the sketch alone, as Seurat does: 30 components of 2,000 genes, and a vote.
+        counts: Whether `X` holds counts, which are placed in the sketch's PCA or else in that of `skim.pca`. By default
+            a sparse matrix does.
         threads: As in `skim.sketch`.
         progress: As in `skim.sketch`.
-        **options: Those below, and for counts those of `skim.pca`, by default 30 components of 2,000 genes.
+        **options: Those below, and for counts those of `skim.pca`.
     """
     matrix = named(X)
     threads = threads_of(threads)
     on_counts = holds_counts(matrix, counts)
     if labels is None and values is None and umap is None and not on_counts:
         raise TypeError("give labels, values or umap to project")
+    if refit and not on_counts:
+        raise TypeError("refit fits a PCA, and so needs counts")
+    if members is None and isinstance(sketch, Sketch):
+        members = sketch.members
+    if options.get("neighbours") is not None or refit:
+        members = None
     vote = {name: usual if options.get(name) is None else options[name] for name, _, usual in _core.project_table}
     vote, options = plain(vote), without(options, _core.project_table)
     _core.ProjectOptions(vote)  # Refuses a wrong one before the long work.
@@ -73,20 +88,27 @@ def project(
         [_as_text(column) for column in columns.values()],
         picks.table("values", values),
         picks.table("umap", umap),
+        picks.members(members if columns else None, matrix),
     )
 
     with listening(progress) as listener:
-        fitted = _sketch_pca(matrix, picks.ascending, options, threads, listener) if on_counts else None
+        fitted = None
+        if refit:
+            fitted = _sketch_pca(matrix, picks.ascending, options, threads, listener)
+        elif on_counts:
+            drawn = sketch if isinstance(sketch, Sketch) else None
+            model = drawn.pca.model if drawn and drawn.pca else None
+            fitted = drawn_pca(matrix, model, drawn.options if drawn else {}, options, threads, listener)
         embedding = matrix.values if fitted is None else fitted.embedding
         if is_dask(embedding):
             from ._dask import project_blocks
 
-            voted, carried, placed = project_blocks(embedding, picks.ascending, analysis, vote, listener)
+            voted, carried, placed, distances = project_blocks(embedding, picks.ascending, analysis, vote, listener)
         else:
             cells = as_cells(embedding)
             coordinates = _core.copy_rows(cells, picks.ascending, threads, listener)
             projector = Projector(coordinates, picks.ascending, analysis, vote, threads, listener)
-            voted, carried, placed = projector.core.project(cells, 0, threads, listener)
+            voted, carried, placed, distances = projector.core.project(cells, 0, threads, listener)
 
     found, scores = {}, {}
     for (key, column), (texts, codes, shares) in zip(columns.items(), voted, strict=True):
@@ -99,7 +121,8 @@ def project(
         None if values is None else carried[:, 0] if np.ndim(values) == 1 else carried,
         None if umap is None else placed,
         fitted,
-        vote,
+        vote | {"by_members": len(analysis[3]) > 0},
+        pd.Series(distances, index=matrix.cells, name="distance", copy=False) if columns else None,
     )
 
 
@@ -118,6 +141,14 @@ class _Picks:
             names = self.rows  # It was cut from a table of all cells, and keeps their row numbers.
         table = aligned(what, table, len(self.rows), names)
         return table.iloc[self.order] if hasattr(table, "iloc") else table[self.order]
+
+    def members(self, given: Any, matrix: Named) -> NDArray[np.int32]:
+        if given is None:
+            return np.empty(0, np.int32)
+        numbers = np.ascontiguousarray(aligned("members", given, matrix.rows, matrix.cells), np.int32)
+        if len(found := _core.members_among(numbers, self.ascending)) == 0:
+            raise ValueError("the members are not those of this sketch, each of whose cells needs a pick of its own")
+        return found
 
     def table(self, what: str, numbers: Any) -> NDArray[np.float64]:
         if numbers is None:
@@ -164,5 +195,5 @@ def _sketch_pca(
     matrix: Named, rows: NDArray[np.int64], options: Mapping[str, Any], threads: int, listener: Listener
 ) -> Pca:
     counts, settled = as_counts(matrix, options)
-    model = PcaModel(**_core.fit_sketch_pca(counts, rows, settled, threads, listener), matrix_gene_names=matrix.genes)
+    model = PcaModel.named(_core.fit_sketch_pca(counts, rows, settled, threads, listener), matrix)
     return Pca(_core.project_pca(model, counts, threads, listener), model)

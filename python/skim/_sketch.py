@@ -1,3 +1,4 @@
+import logging
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -7,8 +8,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _core
 from ._labels import label_codes, positions
-from ._matrices import Matrix, Named, anywhere, as_counts, holds_counts, named
+from ._matrices import Matrix, Named, anywhere, as_counts, holds_counts, is_dask, named
 from ._options import choice, documented, plain, seed_of, threads_of, whole
+from ._pca import Pca, PcaModel
 from ._progress import Progress, listening
 
 #: The names that `method` takes.
@@ -31,6 +33,8 @@ class Sketch:
     decrement: NDArray[np.float32] | None = field(default=None, repr=False)  #: The first loss minus the last.
     feedback: NDArray[np.float32] | None = field(default=None, repr=False)  #: The losses, with `keep_feedback`.
     leverage: NDArray[np.float64] | None = field(default=None, repr=False)
+    members: NDArray[np.int32] | None = field(default=None, repr=False)  #: The cell's pick, as a position in `indices`.
+    pca: Pca | None = field(default=None, repr=False)  #: For counts, the principal components that were used.
 
     def __len__(self) -> int:
         return len(self.indices)
@@ -49,7 +53,7 @@ def sketch(
     n: int | None = None,
     *,
     fraction: float | None = None,
-    method: str = "skim",
+    method: str | None = None,
     seed: int = 0,
     by: ArrayLike | None = None,
     shares: Literal["proportional", "equal"] = "proportional",
@@ -57,6 +61,7 @@ def sketch(
     minimum: int = 1,
     include: ArrayLike | None = None,
     exclude: ArrayLike | None = None,
+    members: bool = False,
     counts: bool | None = None,
     threads: int = 0,
     progress: Progress = None,
@@ -67,8 +72,10 @@ def sketch(
     Args:
         X: One row a cell, normally 50 principal components. A Dask array is sketched where it lies.
         n: The number of cells to pick.
-        fraction: Or their share of all cells. With neither, `cap` cells are picked from each group.
-        method: One of `skim.METHODS`.
+        fraction: Or their share of all cells. With neither, `cap` cells are picked from each group, or with no cap a
+            tenth of the cells, but from 500 to 5,000.
+        method: One of `skim.METHODS`. By default it is `refined`, or the method of a given option, or for a Dask
+            array `skim`. The result says which ran.
         seed: The same matrix, options and seed give the same cells, here, in C++ and from the command.
         by: A label for each cell, such as its sample. Each group is sketched on its own.
         shares: How the picks are shared among the groups.
@@ -76,6 +83,7 @@ def sketch(
         minimum: The fewest picks from a group that has so many cells.
         include: Cells that are always picked, as row numbers, names or a mask.
         exclude: Cells that are never picked, likewise.
+        members: Whether any method finds each cell's pick, as `refined` always does.
         counts: Whether `X` holds counts of genes, which are reduced first. By default only a sparse matrix does.
         threads: 0 uses every core. The result is the same for any number.
         progress: True or False to show or hide a bar, or a function of (stage, done, total). By default the bar
@@ -87,13 +95,14 @@ def sketch(
         TypeError: If an option is not one of the method's.
     """
     matrix = named(X)
-    choice("the method", method, METHODS)
     seed, threads = seed_of(seed), threads_of(threads)
     source: _core.Counts | None = None
     settled = plain(options)
     if holds_counts(matrix, counts):
         source, settled = as_counts(matrix, options)
-    plan = _core.sketch_options(method, seed, settled, source is not None)
+    if method is None:
+        method = _core.default_method(settled, not is_dask(matrix.values))
+    plan = _core.sketch_options(choice("the method", method, METHODS), seed, settled, source is not None, bool(members))
     plan.set_groups(
         label_codes("by", by, matrix.rows, matrix.cells)[0],
         choice("shares", shares, ("proportional", "equal")) == "equal",
@@ -102,21 +111,23 @@ def sketch(
         positions("include", include, matrix.rows, matrix.cells),
         positions("exclude", exclude, matrix.rows, matrix.cells),
     )
-    by_cap = cap is not None and n is None and fraction is None
-    size = plan.largest_size(matrix.rows) if by_cap else _size(n, fraction, matrix.rows)
-
+    size = plan.default_size(matrix.rows) if n is None and fraction is None else _size(n, fraction, matrix.rows)
+    logging.getLogger("skim").info("picking %d of %d cells by the method %s", size, matrix.rows, method)
     with listening(progress) as listener:
         cells = anywhere(matrix.values, listener) if source is None else source
         result = _core.sketch(cells, size, plan, threads, listener)
     arrays = result.take_arrays()
     if "filtered" in arrays:
         arrays["filtered"] = arrays["filtered"].view(bool)
+    if "pca" in arrays:
+        fields, embedding = arrays["pca"]
+        arrays["pca"] = Pca(embedding, PcaModel.named(fields, matrix))
     names = None if matrix.cells is None else matrix.cells.take(arrays["indices"])
     return Sketch(cells=matrix.rows, method=method, seed=seed, options=settled, names=names, **arrays)
 
 
 def _size(n: int | None, fraction: float | None, cells: int) -> int:
-    if (n is None) == (fraction is None):
+    if n is not None and fraction is not None:
         raise TypeError("give the size of the sketch as either n or fraction")
     if fraction is not None:
         return _core.size_for_fraction(float(fraction), cells)

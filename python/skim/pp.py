@@ -2,33 +2,30 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Literal
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _anndata, _leverage, _pca, _sketch
-from ._progress import Progress
+from . import _anndata, _core, _leverage, _pca
+from ._drawn import Drawn
+from ._matrices import as_cells, named
+from ._options import seed_of, threads_of
+from ._progress import Progress, listening
+from ._record import Record
+from ._slots import Sources, labels, store
 
 if TYPE_CHECKING:
     from anndata import AnnData
 
-__all__ = ["leverage", "pca", "sketch"]
+__all__ = ["aggregate", "leverage", "metacells", "neighbors", "pca", "sketch"]
 
 
 def sketch(
     adata: AnnData,
     n: int | None = None,
     *,
-    fraction: float | None = None,
-    method: str = "skim",
-    seed: int = 0,
-    by: str | ArrayLike | None = None,
-    shares: Literal["proportional", "equal"] = "proportional",
-    cap: int | None = None,
-    minimum: int = 1,
-    include: str | ArrayLike | None = None,
-    exclude: str | ArrayLike | None = None,
     use_rep: str | None = None,
     n_pcs: int | None = None,
     layer: str | None = None,
@@ -39,58 +36,125 @@ def sketch(
     progress: Progress = None,
     **options: Any,
 ) -> AnnData | None:
-    """Marks a sketch in `adata`, which keeps all its cells. The other arguments are those of `skim.sketch`.
+    """Marks a sketch in `adata`, which keeps all its cells.
 
-    Sets `obs[key_added]` (picked or not), `obs[key_added + "_weight"]` (0 if not) and `uns[key_added]["params"]`.
+    Sets `obs[key_added]` (picked or not), `obs[key_added + "_weight"]` (0 if not), `obs[key_added + "_pick"]` (the
+    cell's pick, as a row of the subset, if the members were found) and `uns[key_added]`.
 
     Args:
-        by: A column of `obs`, or a label for each cell.
-        include: A column of `obs` that holds True or False, or cells as names, rows or a mask.
-        exclude: Likewise.
         use_rep: The embedding in `obsm`, or "X". By default `X_pca`, and if there is none the counts in `X`.
         n_pcs: Uses only so many of its first columns.
         layer: Uses the counts, or their logarithms, in this layer.
         key_added: The name of the results.
         copy: Leaves `adata` as it is, and returns a marked copy.
-        subset: Returns the picked cells alone, as a new AnnData in memory.
+        subset: Returns the picked cells alone, in memory and ready to analyse: with the PCs that were used, a graph for
+            clustering in `obsp[key_added + "_graph"]`, and one for UMAP and PAGA where `scanpy.pp.neighbors` puts it.
+        **options: Those of `skim.sketch`, such as `fraction`, `method` and `seed`. `by`, `include` and `exclude` may
+            also name a column of `obs`.
     """
-    matrix, counts, chosen = _anndata.representation(adata, use_rep, layer, n_pcs)
     output = adata if subset else _anndata.target(adata, copy)
-    picks = _sketch.sketch(
-        matrix,
-        n,
-        fraction=fraction,
-        method=method,
-        seed=seed,
-        by=_anndata.column(adata, by),
-        shares=shares,
-        cap=cap,
-        minimum=minimum,
-        include=_anndata.cells(adata, include),
-        exclude=_anndata.cells(adata, exclude),
-        counts=counts,
-        threads=threads,
-        progress=progress,
-        **_anndata.with_gene_mask(adata, options),
-    )
-    params = {"n": len(picks), "fraction": fraction, "method": method, "seed": seed, "cap": cap, **chosen}
-    params |= {"include": include, "exclude": exclude, **picks.options}
-    if by is not None:
-        params |= {"by": by if isinstance(by, str) else None, "shares": shares, "minimum": minimum}
-
-    def mark(data: AnnData, rows: ArrayLike) -> AnnData:
-        weights = np.zeros(data.n_obs)
-        weights[np.asarray(rows)] = picks.weights
-        data.obs[key_added] = weights > 0
-        data.obs[f"{key_added}_weight"] = weights
-        data.uns[key_added] = {"params": _anndata.parameters(params)}
-        return data
-
+    with listening(progress) as listener:
+        drawn = Drawn(adata, n, (use_rep, layer, n_pcs), key_added, subset, threads, listener, options)
+        if subset:
+            slots = _core.subset_slots(
+                drawn.picks, drawn.cells(), drawn.provenance, "X_pca" in adata.obsm, threads, listener
+            )
+            small = drawn.describe(adata[drawn.picks.indices].to_memory(copy=True), slots)
     if not (subset and copy):
-        mark(output, picks.indices)
-    if subset:
-        return mark(adata[picks.indices].to_memory(copy=True), np.arange(len(picks)))
-    return output if copy else None
+        drawn.mark(output)
+    return small if subset else output if copy else None
+
+
+def metacells(
+    adata: AnnData,
+    n: int | None = None,
+    *,
+    use_rep: str | None = None,
+    n_pcs: int | None = None,
+    layer: str | None = None,
+    key_added: str = "sketch",
+    threads: int = 0,
+    progress: Progress = None,
+    **options: Any,
+) -> AnnData:
+    """Marks a sketch as `sketch` does, and returns each pick's members pooled as `aggregate` pools groups.
+
+    A metacell has its pick's name, and the result has the graphs of a subset, so it serves as the sketch of `adata`.
+    `layer` names the counts to pool. They are also what is sketched, unless `use_rep` names an embedding.
+    """
+    pooling = {name: options[name] for name in ("total", "normalised") if name in options}
+    sources = Sources.of(adata, layer, pooling, [options["by"]] if isinstance(options.get("by"), str) else [])
+    space = (use_rep, layer if use_rep is None else None, n_pcs)
+    if not _anndata.representation(adata, *space)[1]:
+        options = {name: value for name, value in options.items() if name not in pooling}
+    with listening(progress) as listener:
+        drawn = Drawn(adata, n, space, key_added, True, threads, listener, options)
+        slots = _core.metacell_slots(drawn.picks, drawn.cells(), drawn.provenance, sources, threads, listener)
+    pooled = drawn.describe(sources.pooled(adata.obs_names[drawn.picks.indices], {}), slots)
+    drawn.mark(adata)
+    return pooled
+
+
+def aggregate(
+    adata: AnnData,
+    by: str | Sequence[str],
+    *,
+    layer: str | None = None,
+    threads: int = 0,
+    progress: Progress = None,
+    **options: Any,
+) -> AnnData:
+    """Pools the cells of each combination of labels that occurs, in one pass: pseudobulk.
+
+    `X` has the summed counts, or is None if the matrix holds logarithms. `layers["mean_log"]` has the mean of the
+    log-normalised values, and `obsm["X_pca"]` the mean PCs. `obs` has `size`, and for each column of labels its
+    commonest value and that value's share, as `name + "_purity"`. Cells that lack a label of `by` are left out.
+
+    Args:
+        by: Columns of `obs`.
+        layer: The counts, if they are not in `X`.
+        **options: `total` and `normalised`, as in `skim.pca`.
+    """
+    names = [by] if isinstance(by, str) else list(by)
+    groups = [labels(adata, name) for name in names]
+    sources = Sources.of(adata, layer, options, names)
+    with listening(progress) as listener:
+        return sources.pooled(*_core.aggregate(groups, sources, threads_of(threads), listener))
+
+
+def neighbors(
+    adata: AnnData,
+    sketch: AnnData,
+    *,
+    use_rep: str | None = None,
+    n_pcs: int | None = None,
+    layer: str | None = None,
+    seed: int = 0,
+    threads: int = 0,
+    progress: Progress = None,
+) -> None:
+    """Makes the graphs of `sketch` again, in an embedding of all cells of `adata` such as Harmony's.
+
+    The picks keep their members. By default the space is the one that the sketch was drawn in.
+    """
+    record = Record(sketch)
+    matrix, counts, chosen = record.space(adata, use_rep, layer, n_pcs)
+    rows, threads = record.rows(adata, sketch), threads_of(threads)
+    members = record.members(adata, sketch, rows)
+    numbers = np.empty(0, np.int32) if members is None else _core.members_among(members, rows)
+    with listening(progress) as listener:
+        values = matrix.values
+        if counts:
+            values = _pca.drawn_pca(
+                matrix, record.model(chosen["layer"]), record.params, {}, threads, listener
+            ).embedding
+        key = chosen.get("use_rep") or ""
+        slots = _core.neighbour_slots(
+            as_cells(named(values).values), rows, numbers, key, record.key, seed_of(seed), threads, listener
+        )
+    if key in sketch.obsm:
+        slots.pop(f"obsm/{key}", None)
+    store(sketch, slots)
 
 
 def pca(

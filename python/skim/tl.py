@@ -10,9 +10,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from . import _anndata, _core, _evaluate, _project
-from ._labels import find
-from ._options import among
+from ._matrices import Named
+from ._options import among, without
+from ._pca import drawn_pca
 from ._progress import Progress
+from ._record import Record
 
 if TYPE_CHECKING:
     from anndata import AnnData
@@ -30,6 +32,7 @@ def project(
     use_rep: str | None = None,
     n_pcs: int | None = None,
     layer: str | None = None,
+    refit: bool = False,
     key_added: str | Sequence[str] | None = None,
     copy: bool = False,
     threads: int = 0,
@@ -38,16 +41,17 @@ def project(
 ) -> AnnData | None:
     """Carries the analysis of `sketch` to all cells of `adata`. The other arguments are those of `skim.project`.
 
-    Each result goes where it is in `sketch`, and a label's share of the vote to `obs[key + "_score"]`. The parameters
+    Each result goes where it is in `sketch`, a label's share among the nearest picks to
+    `obs[key + "_score"]`, and each cell's distance to the sketch to `obs["sketch_distance"]`. The parameters
     go to `uns["projection"][key]`. Anything else under a key is kept, as `key + "_before_projection"`.
 
     Args:
-        adata: All cells. Neighbours are sought in its embedding, whatever was computed anew for the sketch.
+        adata: All cells. Neighbours are sought in the space that the sketch was drawn in.
         sketch: Some of them, in any order. They are matched by `obs_names`.
         labels: Columns of `sketch.obs`.
         values: Numeric columns of `sketch.obs`, or entries of `sketch.obsm`.
         umap: An entry of `sketch.obsm`. True means `X_umap`.
-        use_rep: As in `skim.pp.sketch`, like `n_pcs` and `layer`.
+        use_rep: Another space, as in `skim.pp.sketch`, like `n_pcs` and `layer`.
         key_added: Other names for the results: one for each, in the order labels, values, UMAP.
         copy: Leaves `adata` as it is, and returns a copy with the results.
     """
@@ -60,18 +64,31 @@ def project(
     if len(keys) != len(sources) or len(set(keys)) != len(keys):
         raise ValueError(f"the {len(sources)} results need as many different names, but have {keys}")
     tables = [_numbers(sketch, key) for key in value_keys]
-    matrix, counts, chosen = _anndata.representation(adata, use_rep, layer, n_pcs)
+    record = Record(sketch)
+    if refit and use_rep is None:
+        matrix, counts, chosen = _anndata.expression(adata, layer), True, {"layer": layer}
+    else:
+        matrix, counts, chosen = record.space(adata, use_rep, layer, n_pcs)
     output = _anndata.target(adata, copy)
+    rows = record.rows(adata, sketch)
+    settled = _anndata.with_gene_mask(adata, options)
+    if counts and not refit:
+        given, settled = among(settled, _core.pca_table), without(settled, _core.pca_table)
+        reduced = drawn_pca(matrix, record.model(chosen["layer"]), record.params, given, threads, progress)
+        matrix, counts = Named(reduced.embedding, matrix.cells), False
+
     found = _project.project(
         matrix,
-        find("the sketch", sketch.obs_names, adata.obs_names),
+        rows,
         {key: _anndata.entry(sketch.obs, key, "sketch.obs") for key in label_keys} or None,
         values=np.column_stack(tables) if tables else None,
         umap=_anndata.entry(sketch.obsm, umap_keys[0], "sketch.obsm") if umap_keys else None,
+        members=record.members(adata, sketch, rows),
+        refit=refit,
         counts=counts,
         threads=threads,
         progress=progress,
-        **_anndata.with_gene_mask(adata, options),
+        **settled,
     )
 
     results = _Results(output, {"sketch_cells": sketch.n_obs, **chosen, **options, **found.options})
@@ -81,6 +98,8 @@ def project(
         results.put(f"{key}_score", found.scores[source].to_numpy(), source)
         if f"{source}_colors" in sketch.uns:
             output.uns[f"{key}_colors"] = np.array(sketch.uns[f"{source}_colors"])
+    if label_keys:
+        results.put(f"{record.key}_distance", found.distances.to_numpy(), record.key)
     first = 0
     for source, table, key in zip(value_keys, tables, names, strict=False):
         width = table.size // len(table)
@@ -111,10 +130,12 @@ def evaluate(
     By default it is measured in the embedding or the layer that it was drawn from, and otherwise in `X_pca` or `X`.
     """
     picked = _anndata.mask(adata, key)
-    drawn = adata.uns.get(key, {}).get("params", {})
-    if use_rep is None and layer is None:
-        use_rep, layer, n_pcs = drawn.get("use_rep"), drawn.get("layer"), n_pcs or drawn.get("n_pcs")
-    matrix, counts, _ = _anndata.representation(adata, use_rep, layer, n_pcs)
+    record = Record(adata, key)
+    matrix, counts, chosen = record.space(adata, use_rep, layer, n_pcs)
+    if counts:
+        given, options = among(options, _core.pca_table), without(options, _core.pca_table)
+        reduced = drawn_pca(matrix, record.model(chosen["layer"]), record.params, given, threads, progress)
+        matrix = Named(reduced.embedding, matrix.cells)
     weights = adata.obs.get(f"{key}_weight")
     return _evaluate.evaluate(
         matrix,
@@ -123,10 +144,10 @@ def evaluate(
         labels=_anndata.column(adata, labels),
         by=_anndata.column(adata, by),
         seed=seed,
-        counts=counts,
+        counts=False,
         threads=threads,
         progress=progress,
-        **among(drawn if counts else {}, _core.pca_table) | options,
+        **options,
     )
 
 

@@ -27,6 +27,7 @@ namespace nb = nanobind;
 void bind_matrices(nb::module_& module);
 void bind_sketch(nb::module_& module);
 void bind_preprocess(nb::module_& module);
+void bind_summary(nb::module_& module);
 void bind_project(nb::module_& module);
 void bind_evaluate(nb::module_& module);
 void bind_blocks(nb::module_& module);

@@ -19,6 +19,7 @@ NB_MODULE(_core, module) {
     skim::python::bind_matrices(module);
     skim::python::bind_sketch(module);
     skim::python::bind_preprocess(module);
+    skim::python::bind_summary(module);
     skim::python::bind_project(module);
     skim::python::bind_evaluate(module);
     skim::python::bind_blocks(module);

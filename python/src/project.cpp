@@ -13,10 +13,11 @@ ProjectOptions project_options(const nb::dict& given) {
 }
 
 Projector make_projector(const Cells& sketch, nb::handle rows, std::vector<std::vector<std::string>> labels,
-                         nb::handle values, nb::handle umap, const ProjectOptions& options, int threads,
-                         nb::handle listener) {
+                         nb::handle values, nb::handle umap, nb::handle members, const ProjectOptions& options,
+                         int threads, nb::handle listener) {
     std::vector<Index> sketch_rows = vector_of<Index>(rows);
-    SketchAnalysis analysis{std::move(labels), matrix_of<double>(values), matrix_of<double>(umap)};
+    SketchAnalysis analysis{std::move(labels), matrix_of<double>(values), matrix_of<double>(umap),
+                            vector_of<std::int32_t>(members)};
     return without_gil([&] {
         return Projector(sketch, std::move(sketch_rows), std::move(analysis), options,
                          execution_for(threads, listener));
@@ -30,7 +31,7 @@ nb::object copy_rows_of(const Cells& cells, const Vector<Index>& rows, int threa
         without_gil([&] { return detail::copy_rows(cells, span_of(rows), execution_for(threads, listener)); }));
 }
 
-/// For each column of labels its names, codes and scores; then the values, and the UMAP.
+/// For each column of labels its names, codes and scores; then the values, the UMAP and the distances.
 nb::tuple project_block(const Projector& projector, const Cells& block, Index first_row, int threads,
                         nb::handle listener) {
     Projection result = without_gil([&] { return projector(block, first_row, execution_for(threads, listener)); });
@@ -39,7 +40,8 @@ nb::tuple project_block(const Projector& projector, const Cells& block, Index fi
         labels.append(
             nb::make_tuple(column.names, to_numpy(std::move(column.codes)), to_numpy(std::move(column.scores))));
     }
-    return nb::make_tuple(labels, to_numpy(std::move(result.values)), to_numpy(std::move(result.umap)));
+    return nb::make_tuple(labels, to_numpy(std::move(result.values)), to_numpy(std::move(result.umap)),
+                          to_numpy(std::move(result.distances)));
 }
 
 }  // namespace

@@ -1,15 +1,18 @@
 #include "skim/sketch.hpp"
 
 #include "keywords.hpp"
+#include "pca_model.hpp"
 #include "skim/methods/gs.hpp"
 #include "skim/sketch.hpp"
 
 namespace skim::python {
 namespace {
 
-SketchOptions options_for(const std::string& method, std::uint64_t seed, const nb::dict& keywords, bool on_counts) {
+SketchOptions options_for(const std::string& method, std::uint64_t seed, const nb::dict& keywords, bool on_counts,
+                          bool members) {
     SketchOptions options = sketch_options(method_named(method), given_options(keywords), on_counts);
     options.seed = seed;
+    options.find_members = members;
     return options;
 }
 
@@ -45,6 +48,11 @@ nb::dict take_arrays(SketchResult& result) {
     add("decrement", result.decrement);
     add("feedback", result.feedback);
     add("leverage", result.leverage);
+    add("members", result.members);
+    if (result.pca.embedding.size() > 0) {
+        arrays["pca"] =
+            nb::make_tuple(model_fields(std::move(result.pca.model)), to_numpy(std::move(result.pca.embedding)));
+    }
     return arrays;
 }
 
@@ -65,8 +73,11 @@ void bind_sketch(nb::module_& module) {
     module.def("size_for_fraction", size_for_fraction);
     nb::class_<SketchOptions>(module, "SketchOptions")
         .def("set_groups", set_groups)
-        .def("largest_size", [](const SketchOptions& self, Index cells) { return largest_size(cells, self.groups); });
+        .def("default_size", [](const SketchOptions& self, Index cells) { return default_size(cells, self.groups); });
     nb::class_<SketchResult>(module, "SketchResult").def("take_arrays", take_arrays);
+    module.def("default_method", [](const nb::dict& given, bool on_one_machine) {
+        return method_entry(default_method(given_options(given), on_one_machine)).name;
+    });
     module.def("sketch_options", options_for);
     module.def("sketch", sketch_of<Cells>);
     module.def("sketch", sketch_of<Counts>);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <iterator>
 #include <limits>
@@ -42,8 +43,14 @@ struct Group {
     std::vector<Index> candidates;  ///< Its rows that are neither included nor excluded, ascending.
     std::vector<Index> included;    ///< Ascending.
     Index quota = 0;                ///< Its picks, the included ones too.
+    std::vector<Index> excluded;    ///< Ascending.
 
     [[nodiscard]] Index available() const { return std::ssize(candidates) + std::ssize(included); }
+
+    /// The fewest picks that it may have.
+    [[nodiscard]] Index least(Index minimum) const {
+        return std::min(std::max({minimum, Index{1}, std::ssize(included)}), available());
+    }
 };
 
 /// Splits the cells into groups, in the order of their first cells, with no quotas yet.
@@ -52,6 +59,10 @@ struct Group {
 
 /// The largest sketch that the options allow: with a cap, that in which every group reaches it or is whole.
 [[nodiscard]] SKIM_API Index largest_size(Index cells, const GroupOptions& options);
+
+/// The size of a sketch for a user who gives none: with a cap `largest_size()`, and otherwise a tenth of the cells, but
+/// from 500 to 5,000, as far as the options allow.
+[[nodiscard]] SKIM_API Index default_size(Index cells, const GroupOptions& options = {});
 
 /// Splits the cells into groups and shares `size` picks among them.
 /// @throws std::invalid_argument if the options cannot be met at this size, with both numbers.

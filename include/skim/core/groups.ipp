@@ -46,9 +46,11 @@ SKIM_API std::vector<Group> split_groups(Index cells, const GroupOptions& option
         const auto [place, is_new] = places.try_emplace(label, groups.size());
         Group& group = is_new ? groups.emplace_back() : groups[place->second];
         ++group.size;
-        if (rules[row] != Rule::excluded) {
-            (rules[row] == Rule::included ? group.included : group.candidates).push_back(row);
-        }
+        const Rule rule = rules[row];
+        (rule == Rule::free       ? group.candidates
+         : rule == Rule::included ? group.included
+                                  : group.excluded)
+            .push_back(row);
     }
     return groups;
 }
@@ -59,6 +61,16 @@ SKIM_API Index largest_size(Index cells, const GroupOptions& options) {
         size += std::min(options.most(), group.available());
     }
     return size;
+}
+
+SKIM_API Index default_size(Index cells, const GroupOptions& options) {
+    Index least = 0;
+    Index most = 0;
+    for (const Group& group : split_groups(cells, options)) {
+        least += group.least(options.minimum);
+        most += std::min(options.most(), group.available());
+    }
+    return options.cap > 0 ? most : std::min(most, std::max(least, std::clamp<Index>(cells / 10, 500, 5000)));
 }
 
 SKIM_API std::vector<Group> plan_groups(Index cells, Index size, const GroupOptions& options) {
@@ -77,9 +89,7 @@ SKIM_API std::vector<Group> plan_groups(Index cells, Index size, const GroupOpti
                 detail::message(included, " cells of one group are included, but the cap is ", cap));
         }
         const double weight = options.shares == Shares::equal ? 1 : static_cast<double>(group.available());
-        claims.push_back({std::max(weight, 1.0),
-                          std::min(std::max({options.minimum, Index{1}, included}), group.available()),
-                          std::min(cap, group.available())});
+        claims.push_back({std::max(weight, 1.0), group.least(options.minimum), std::min(cap, group.available())});
         least += claims.back().least;
         most += claims.back().most;
     }

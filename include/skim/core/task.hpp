@@ -15,6 +15,9 @@ struct Task {
     Index budget = 0;             ///< From 1 to the number of rows.
     std::uint64_t seed = 0;
     Execution execution = {};
+    /// Empty, or an entry for every cell of the matrix. A method that forms groups around its picks sets the entry of
+    /// each of `rows` to the row of its pick.
+    std::span<std::int32_t> owners = {};
 };
 
 /// Carries out tasks, perhaps several at once on different threads, and then on disjoint rows.

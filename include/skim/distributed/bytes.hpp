@@ -23,7 +23,7 @@ namespace skim::detail {
 
 /// The members of a struct that is not plain bytes.
 inline auto members_of(Scaling& value) {
-    return std::tie(value.scale, value.shift, value.gain);
+    return std::tie(value.scale, value.shift, value.gain, value.evens_lengths);
 }
 inline auto members_of(Moments& value) {
     return std::tie(value.low, value.high, value.tiles);

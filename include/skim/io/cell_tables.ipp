@@ -9,9 +9,14 @@
 #include <utility>
 #include <vector>
 
+#include "skim/core/selections.hpp"
+#include "skim/io/anndata/h5ad_matrix.hpp"
+#include "skim/io/anndata/h5ad_table.hpp"
 #include "skim/io/dataset/cell_matching.hpp"
+#include "skim/io/open.hpp"
 #include "skim/io/system/input_stream.hpp"
 #include "skim/io/text/matrix_layout.hpp"
+#include "skim/scaling/gather.hpp"
 
 namespace skim::io {
 
@@ -30,7 +35,105 @@ namespace detail {
     return '.';
 }
 
+[[nodiscard]] inline std::vector<Annotation> h5ad_annotations(const H5adTable& table, const Dataset& input,
+                                                              const std::vector<std::string>& columns,
+                                                              const Required& required) {
+    const H5Scope scope(table.file());
+    const std::vector<Index> cells = table.cells(input, required.cells);
+    require_cells(cells, required.cells, required.all, input, table.file());
+    std::vector<Annotation> annotations;
+    for (const std::string& column : columns) {
+        const std::vector<std::string>& headings = table.obs().columns();
+        const Annotation own =
+            table.obs().annotation(headings[place_of(column, headings, table.file() + " (obs)")], table.rows());
+        Annotation& all =
+            annotations.emplace_back(Annotation{own.name, std::vector<std::int32_t>(input.rows(), -1), own.levels});
+        for (Index row = 0; row < table.rows(); ++row) {
+            if (cells[row] >= 0) {
+                all.codes[cells[row]] = own.codes[row];
+            }
+        }
+        tidy_levels(all);
+    }
+    return annotations;
+}
+
+/// The path of an h5ad and what follows its colon, if `path` names one.
+[[nodiscard]] inline std::optional<std::pair<std::string, std::string>> h5ad_and_key(const std::string& path) {
+    const std::size_t colon = path.rfind(':');
+    if (colon != npos && is_h5ad_name(path.substr(0, colon))) {
+        return std::pair(path.substr(0, colon), path.substr(colon + 1));
+    }
+    return is_h5ad_name(path) ? std::optional(std::pair(path, std::string())) : std::nullopt;
+}
+
+/// The numbers under `key` for every row of an h5ad.
+[[nodiscard]] inline CellValues h5ad_values(const H5adTable& table, std::string key) {
+    const H5Scope scope(table.file());
+    const std::optional<H5Node> obsm = table.root().find("obsm");
+    std::vector<std::string> entries = obsm ? obsm->children() : std::vector<std::string>();
+    if (key.empty()) {
+        std::erase_if(entries, [](const std::string& entry) { return entry.ends_with("_pca") || entry == "X_umap"; });
+        key = entries.size() == 1 ? entries[0] : "";
+    }
+    if (table.has_column(key) && !table.obs().categories(key)) {
+        const Names texts = table.obs().texts(key);
+        CellValues found{{key}, RowMatrix<double>(table.rows(), 1)};
+        for (Index row = 0; row < table.rows(); ++row) {
+            const std::optional<double> number = row < texts.size() ? to_number(texts[row], '.') : std::nullopt;
+            if (!number && row < texts.size() && !is_missing_label(texts[row]) && !texts[row].ends_with("inf")) {
+                throw FileError(table.file(), "column ", excerpt(key), " holds ", excerpt(texts[row]),
+                                ", which is no number");
+            }
+            found.values(row, 0) = number.value_or(std::numeric_limits<double>::quiet_NaN());
+        }
+        return found;
+    }
+    if (std::ranges::count(entries, key) == 0) {
+        throw FileError(table.file(),
+                        key.empty() ? "say which numbers to take" : "there are no numbers " + excerpt(key), ", as in ",
+                        table.file(), ":KEY, for a column of obs or an entry of obsm, which has ", listing(entries));
+    }
+    const Cells cells = read_h5ad_matrix(obsm->at(key), "", table.rows(), default_memory_limit, {}).cells();
+    CellValues found{{}, skim::detail::copy_rows(cells, all_rows(cells.rows()), {})};
+    for (Index col = 1; col <= cells.cols(); ++col) {
+        found.columns.push_back(message(key.starts_with("X_") ? key.substr(2) : key, "_", col));
+    }
+    return found;
+}
+
+/// The row of a table for each of the input's cells, given the cell of each row.
+[[nodiscard]] inline std::vector<Index> rows_by_cell(std::span<const Index> matched, Index cells) {
+    std::vector<Index> row_of(static_cast<std::size_t>(cells));
+    for (Index row = 0; row < std::ssize(matched); ++row) {
+        if (matched[row] >= 0) {
+            row_of[matched[row]] = row;
+        }
+    }
+    return row_of;
+}
+
 }  // namespace detail
+
+SKIM_IO_API std::vector<Annotation> read_label_columns(const Dataset& input) {
+    std::vector<Annotation> columns;
+    if (input.h5ad) {
+        const detail::H5Scope scope(input.file);
+        const detail::H5Frame obs(detail::H5Node(input.h5ad).at("obs"));
+        for (const std::string& column : obs.columns()) {
+            if (obs.holds_labels(column)) {
+                columns.push_back(obs.annotation(column, input.rows()));
+            }
+        }
+    }
+    return columns;
+}
+
+SKIM_IO_API std::optional<Cells> pcs_beside(const Dataset& input) {
+    const detail::H5Scope scope(input.file);
+    const auto obsm = input.h5ad ? detail::H5Node(input.h5ad).find("obsm") : std::nullopt;
+    return obsm && obsm->find("X_pca") ? open_beside(input, {.embedding = "obsm/X_pca"}).embedding : std::nullopt;
+}
 
 SKIM_IO_API std::vector<Annotation> read_annotations(const Dataset& input, const std::vector<std::string>& columns) {
     const std::string source = input.file + " (obs)";
@@ -48,6 +151,9 @@ SKIM_IO_API std::vector<Annotation> read_annotations(const Dataset& input, const
 SKIM_IO_API std::vector<Annotation> read_annotations(const std::string& path, const Dataset& input,
                                                      const std::vector<std::string>& columns,
                                                      const Required& required) {
+    if (detail::is_h5ad_name(path)) {
+        return detail::h5ad_annotations(detail::H5adTable(path), input, columns, required);
+    }
     const TextTable table = read_text_table(path, [&](std::string_view heading) {
         return detail::is_cell_heading(heading) || std::any_of(columns.begin(), columns.end(), [&](const auto& column) {
                    return detail::folded(column) == detail::folded(heading);
@@ -70,15 +176,18 @@ SKIM_IO_API std::vector<Annotation> read_annotations(const std::string& path, co
 
 SKIM_IO_API CellValues read_cell_values(const std::string& path, const Dataset& input, std::span<const Index> cells,
                                         bool allow_missing) {
+    if (const auto h5ad = detail::h5ad_and_key(path)) {
+        const detail::H5adTable table(h5ad->first);
+        const std::vector<Index> matched = table.cells(input, cells);
+        detail::require_cells(matched, cells, false, input, table.file());
+        const CellValues all = detail::h5ad_values(table, h5ad->second);
+        return {all.columns, all.values(skim::detail::rows_at(detail::rows_by_cell(matched, input.rows()), cells),
+                                        Eigen::indexing::all)};
+    }
     const TextTable table = read_text_table(path);
     const std::vector<Index> matched = detail::match_rows(table, input, cells);
     detail::require_cells(matched, cells, false, input, table.file);
-    std::vector<Index> row_of(static_cast<std::size_t>(input.rows()));
-    for (Index row = 0; row < table.rows(); ++row) {
-        if (matched[row] >= 0) {
-            row_of[matched[row]] = row;
-        }
-    }
+    const std::vector<Index> row_of = detail::rows_by_cell(matched, input.rows());
 
     CellValues result;
     const std::size_t names = detail::names_column(table, input);
@@ -112,7 +221,7 @@ SKIM_IO_API CellValues read_cell_values(const std::string& path, const Dataset& 
 }
 
 SKIM_IO_API CellValues read_umap(const std::string& path, const Dataset& input, std::span<const Index> cells) {
-    CellValues table = read_cell_values(path, input, cells);
+    CellValues table = read_cell_values(detail::is_h5ad_name(path) ? path + ":X_umap" : path, input, cells);
     if (table.values.cols() != 2 && table.values.cols() != 3) {
         throw FileError(input_name(path), "a UMAP has 2 or 3 columns beside the names, but this has ",
                         table.values.cols(), ": ", detail::listing(table.columns));

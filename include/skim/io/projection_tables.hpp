@@ -31,7 +31,8 @@ struct AnalysisHeadings {
 [[nodiscard]] SKIM_IO_API std::vector<std::string> labels_of(const Annotation& column, std::span<const Index> cells,
                                                              std::string_view file);
 
-/// Writes `cell,label,score`, or `cell,NAME,NAME_score,...` for several labels, and then the values and the UMAP.
+/// Writes `cell,label,score`, or `cell,NAME,NAME_score,...` for several labels, and then the values, the UMAP and, with
+/// labels, the `distance`.
 /// A heading that would repeat gets a number, as in pandas.
 SKIM_IO_API void write_projection(Output& output, const Projection& projection, const AnalysisHeadings& headings,
                                   Index cells, const Names& names, const Execution& execution = {});

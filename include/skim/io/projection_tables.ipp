@@ -44,6 +44,9 @@ SKIM_IO_API void write_projection(Output& output, const Projection& projection, 
     };
     add(headings.values, projection.values);
     add(headings.umap, projection.umap);
+    if (!projection.distances.empty()) {
+        columns.push_back(column("distance", [&](Index cell) { return projection.distances[cell]; }));
+    }
 
     std::set<std::string> taken;
     for (Column& one : columns) {

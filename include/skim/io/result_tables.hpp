@@ -5,10 +5,10 @@
 #include <span>
 
 #include "skim/core/execution.hpp"
-#include "skim/core/sketch_result.hpp"
 #include "skim/io/array/names.hpp"
 #include "skim/io/system/io_api.hpp"
 #include "skim/io/system/outputs.hpp"
+#include "skim/methods/sketch_result.hpp"
 #include "skim/preprocess/pca_model.hpp"
 
 namespace skim::io {

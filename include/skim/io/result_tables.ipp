@@ -47,6 +47,7 @@ SKIM_IO_API void write_details(Output& output, const SketchResult& sketch, Index
     add("cluster", sketch.cluster);
     add("decrement", sketch.decrement);
     add("leverage", sketch.leverage);
+    add("pick", sketch.members);
     write_table(output, columns, cells, execution);
 }
 

@@ -10,6 +10,7 @@
 #include "skim/io/open.hpp"
 #include "skim/io/system/io_api.hpp"
 #include "skim/io/system/outputs.hpp"
+#include "skim/summary/slots.hpp"
 
 namespace skim::io {
 
@@ -27,9 +28,13 @@ enum class SubsetFormat { h5ad, tenx_folder, npy, table };
 [[nodiscard]] SKIM_IO_API Dataset counts_beside(const Dataset& input, const Execution& execution = {});
 
 /// Streams the cells of `sketch` to `output`, in the format that its name says. An h5ad from an h5ad has all that the
-/// input knows of those cells, and every other subset has the matrix that was read. Returns notes for the user.
+/// input knows of those cells, and every other subset has the matrix that was read. An h5ad also gets the `slots`,
+/// such as those of `subset_slots()`. Returns notes for the user.
 SKIM_IO_API std::vector<std::string> write_subset(Output& output, const Dataset& input, const Selection& sketch,
-                                                  const Execution& execution = {});
+                                                  const Execution& execution = {}, const Slots& slots = {});
+
+/// Writes metacells or pseudobulk as an h5ad: the `slots`, with a row for each of `names` and the genes of `counts`.
+SKIM_IO_API void write_pooled(Output& output, const Dataset& counts, const Names& names, const Slots& slots);
 
 }  // namespace skim::io
 

@@ -57,14 +57,15 @@ SKIM_IO_API OutputKind output_kind(SubsetFormat format) {
 
 SKIM_IO_API Dataset counts_beside(const Dataset& input, const Execution& execution) {
     if (!input.h5ad) {
-        throw FileError(input.file, "a 10x folder holds counts, but this was read as an embedding; ",
-                        "give `counts`, or write .h5ad, .npy or .csv");
+        throw FileError(input.file,
+                        "a 10x folder, metacells and pseudobulk hold counts, but this was read as an embedding; ",
+                        "give `counts`, or write a subset as .h5ad, .npy or .csv");
     }
     return open_beside(input, {.counts = true}, execution);
 }
 
 SKIM_IO_API std::vector<std::string> write_subset(Output& output, const Dataset& input, const Selection& sketch,
-                                                  const Execution& execution) {
+                                                  const Execution& execution, const Slots& slots) {
     using namespace detail;
     skim::detail::check_rows(sketch.indices, input.rows());
     if (sketch.indices.empty() || sketch.weights.size() != sketch.indices.size()) {
@@ -77,7 +78,7 @@ SKIM_IO_API std::vector<std::string> write_subset(Output& output, const Dataset&
     std::vector<std::string> left_out;
     switch (format) {
         case SubsetFormat::h5ad:
-            left_out = write_h5ad_subset(output, input, sketch, execution);
+            left_out = write_h5ad_subset(output, input, sketch, slots, execution);
             break;
         case SubsetFormat::tenx_folder:
             write_tenx_subset(output, input, sketch.indices, execution);
@@ -101,6 +102,21 @@ SKIM_IO_API std::vector<std::string> write_subset(Output& output, const Dataset&
                                 " features that were not read; a 10x folder would keep them"));
     }
     return notes;
+}
+
+SKIM_IO_API void write_pooled(Output& output, const Dataset& counts, const Names& names, const Slots& slots) {
+    using namespace detail;
+    write_hdf5(output, [&](const H5Target& root) {
+        // An h5ad's genes keep their names, whether those are the symbols or the ids.
+        const auto var =
+            counts.h5ad ? H5Node(counts.h5ad).find(counts.part == "raw/X" ? "raw/var" : "var") : std::nullopt;
+        const Names index = var ? H5Frame(*var).index() : Names();
+        const bool by_id = var && index == (counts.all_features ? *counts.all_features : counts).gene_ids;
+        root.encode("anndata", "0.1.0");
+        write_frame(root, "obs", {{"_index", names}});
+        write_var(root, counts, by_id ? counts.gene_ids : counts.gene_symbols);
+        write_slots(root, slots, {});
+    });
 }
 
 }  // namespace skim::io

@@ -26,7 +26,7 @@ struct RefinedOptions {
 };
 
 /// Picks the cell at the centre of each of `budget` small clusters of the standardised cells. Its weight is the number
-/// of cells in its cluster.
+/// of cells in its cluster, which become the task's `owners`.
 ///
 /// Time grows with cells x `group_picks`, and the cells are read one coarse group at a time.
 [[nodiscard]] SKIM_API Selection refined(const ScaledCells& cells, const Task& task, RefinedOptions options = {});

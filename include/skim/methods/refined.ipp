@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <iterator>
 #include <span>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -15,6 +16,7 @@
 #include "skim/linalg/vectors.hpp"
 #include "skim/methods/geometry/picks.hpp"
 #include "skim/methods/geometry/traversal.hpp"
+#include "skim/methods/members.hpp"
 #include "skim/methods/skim/sampler.hpp"
 #include "skim/neighbours/faiss_kmeans.hpp"
 #include "skim/neighbours/nearest.hpp"
@@ -73,6 +75,39 @@ namespace detail {
     return centres;
 }
 
+/// Moves the centres that hold a single cell into the largest clusters, which they split. In many columns a mean is
+/// nearer to most cells than any cell is, so k-means leaves such centres stuck. The hundredth of all centres that lie
+/// farthest from the others may stay. Returns whether any moved.
+inline bool move_lone_centres(const RowMatrix<float>& points, std::span<const std::int32_t> centre_of,
+                              RowMatrix<float>& centres, const Execution& execution) {
+    std::vector<Index> sizes = count_members(centre_of, centres.rows());
+    std::vector<std::pair<float, Index>> lone;  // By the distance to the next centre.
+    PlainSearch search(centres);
+    for (Index centre = 0; centre < centres.rows(); ++centre) {
+        if (sizes[centre] <= 1) {
+            search.skip_self(centre);
+            search.find({&centres(centre, 0), centres.cols()}, 1);
+            lone.emplace_back(search.neighbour(0).cost, centre);
+        }
+    }
+    std::ranges::sort(lone);
+    lone.resize(std::max<Index>(0, std::ssize(lone) - centres.rows() / 100));
+    if (lone.empty()) {
+        return false;
+    }
+    execution.report("clustering", 0, 1);
+    const std::vector<std::vector<Index>> members = rows_by_label(all_rows(points.rows()), centre_of, centres.rows());
+    for (const auto& [distance, centre] : lone) {
+        const Index largest = std::ranges::max_element(sizes) - sizes.begin();
+        const Index member = members[largest][Random(0, "split").below(centre, std::ssize(members[largest]))];
+        const Eigen::RowVectorXf step = (points.row(member) - centres.row(largest)) / 128;
+        centres.row(centre) = centres.row(largest) + step;
+        centres.row(largest) -= step;
+        sizes[largest] /= 2;
+    }
+    return true;
+}
+
 /// At most `limit` of the task's cells, scaled, and evenly spread over its rows.
 [[nodiscard]] inline RowMatrix<float> sample_of(const ScaledCells& cells, const Task& task, Index limit) {
     if (std::ssize(task.rows) <= limit) {
@@ -84,14 +119,18 @@ namespace detail {
 
 /// Picks the member nearest each centre, weighted by the number of members. A centre that has none, as happens among
 /// duplicates, passes its pick to the cell that is farthest from its own centre.
-[[nodiscard]] inline Selection representatives(std::span<const Index> rows, std::span<const std::int32_t> centre_of,
-                                               std::span<const float> distance, Index centres) {
-    std::vector<Index> best(centres, -1);
-    std::vector<double> members(centres);
+[[nodiscard]] inline Selection representatives(const Task& task, std::span<const std::int32_t> centre_of,
+                                               std::span<const float> distance) {
+    const std::span<const Index> rows = task.rows;
+    std::vector<Index> best(task.budget, -1);
+    std::vector<double> members(task.budget);
     for (Index at = 0; at < std::ssize(rows); ++at) {
         Index& nearest = best[centre_of[at]];
         nearest = nearest < 0 || distance[at] < distance[nearest] ? at : nearest;
         ++members[centre_of[at]];
+    }
+    for (Index at = 0; at < std::ssize(rows) && !task.owners.empty(); ++at) {
+        task.owners[rows[at]] = static_cast<std::int32_t>(rows[best[centre_of[at]]]);
     }
     Selection picks;
     const auto remoteness = [&](Index at) { return best[centre_of[at]] == at ? 1 : -distance[at]; };
@@ -100,7 +139,7 @@ namespace detail {
         picks.indices.push_back(rows[at]);
         picks.weights.push_back(1);
     }
-    for (Index centre = 0; centre < centres; ++centre) {
+    for (Index centre = 0; centre < task.budget; ++centre) {
         if (best[centre] >= 0) {
             picks.indices.push_back(rows[best[centre]]);
             picks.weights.push_back(members[centre]);
@@ -113,22 +152,33 @@ namespace detail {
 [[nodiscard]] inline Selection refine_together(const ScaledCells& cells, const Task& task, int rounds) {
     // More cells than this would change few picks, and are only counted.
     const Index limit = std::max(Index{1} << 17, 256 * task.budget);
+    // Where the groups are smaller than this on average, single cells are a fair share of them.
+    constexpr Index least_mean_size = 16;
+    constexpr std::string_view stage = "choosing representatives";
     const RowMatrix<float> points = sample_of(cells, task, limit);
-    const RowMatrix<float> centres = size_aware_centres(points, task.budget, rounds, task);
+    const ScaledCells sample{points, {}};
+    const std::vector<Index> all = all_rows(points.rows());
 
+    RowMatrix<float> centres = size_aware_centres(points, task.budget, rounds, task);
+    NearestPoints nearest = nearest_points(sample, all, centres, task.execution, stage);
+    for (int trial = 0; trial < 2 && points.rows() >= least_mean_size * task.budget &&
+                        move_lone_centres(points, nearest.points, centres, task.execution);
+         ++trial) {
+        faiss_kmeans(points, centres, 2, task.execution);
+        nearest = nearest_points(sample, all, centres, task.execution, stage);
+    }
     const bool whole = std::ssize(task.rows) <= limit;
-    const ScaledCells source = whole ? ScaledCells{points, {}} : cells;
-    const std::vector<Index> all = all_rows(whole ? points.rows() : 0);
-    const std::span<const Index> rows = whole ? all : task.rows;
-    auto [centre_of, distance] = nearest_points(source, rows, centres, task.execution, "choosing representatives");
+    if (!whole) {
+        nearest = nearest_points(cells, task.rows, centres, task.execution, stage);
+    }
 
     // Relative to the cell's length. Plain distance would favour faint cells, which lie near the mean of all.
-    const std::vector<float> norms = squared_norms(source, rows, task.execution);
+    const std::vector<float> norms = squared_norms(whole ? sample : cells, whole ? all : task.rows, task.execution);
     const float lift = lift_for(cells.cols());
     for (std::size_t at = 0; at < norms.size(); ++at) {
-        distance[at] /= std::fma(lift, lift, norms[at]);
+        nearest.squared_distances[at] /= std::fma(lift, lift, norms[at]);
     }
-    return representatives(task.rows, centre_of, distance, task.budget);
+    return representatives(task, nearest.points, nearest.squared_distances);
 }
 
 /// Splits a task's cells into two or more non-empty groups of similar cells.
@@ -168,7 +218,8 @@ namespace detail {
     const Random seeds(task.seed, "coarse group");
     std::vector<Selection> parts(groups.size());
     parallel_jobs(sizes, task.execution, "refining", [&](Index at, const Execution& inner) {
-        parts[at] = refine(cells, {groups[at], quotas[at], seeds.bits(at), inner}, options, options.group_picks);
+        parts[at] =
+            refine(cells, {groups[at], quotas[at], seeds.bits(at), inner, task.owners}, options, options.group_picks);
     });
     return merge_selections(parts);
 }
@@ -183,7 +234,13 @@ SKIM_API Selection refined(const ScaledCells& cells, const Task& task, RefinedOp
     if (task.budget > together) {
         options.rounds = (options.rounds + 1) / 2;
     }
-    return detail::in_row_order(detail::refine(cells, task, options, together));
+    ScaledCells evened = cells;
+    evened.scaling.evens_lengths = true;
+    Selection picks = detail::in_row_order(detail::refine(evened, task, options, together));
+    for (const Index row : std::span(picks.indices).first(task.owners.empty() ? 0 : task.budget)) {
+        task.owners[row] = static_cast<std::int32_t>(row);
+    }
+    return picks;
 }
 
 }  // namespace skim

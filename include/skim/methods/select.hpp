@@ -11,7 +11,7 @@ namespace skim {
 
 /// Has `pick` fill each group's quota, and joins the results. A group's weights sum to its size.
 [[nodiscard]] SKIM_API Selection select(std::span<const Group> groups, const Picker& pick, std::uint64_t seed,
-                                        const Execution& execution = {});
+                                        const Execution& execution = {}, std::span<std::int32_t> owners = {});
 
 }  // namespace skim
 

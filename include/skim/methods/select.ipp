@@ -16,14 +16,14 @@ namespace skim {
 namespace detail {
 
 [[nodiscard]] inline Selection select_in_group(const Group& group, const Picker& pick, std::uint64_t seed,
-                                               const Execution& execution) {
+                                               const Execution& execution, std::span<std::int32_t> owners) {
     const Index included = std::ssize(group.included);
     Selection selection{group.included, std::vector<double>(included, 1.0)};
     if (group.quota == included) {
         rescale_weights(selection, group.size);
         return selection;
     }
-    Selection picked = pick({group.candidates, group.quota - included, seed, execution});
+    Selection picked = pick({group.candidates, group.quota - included, seed, execution, owners});
     rescale_weights(picked, group.size - included);
     return included == 0 ? std::move(picked) : merge_selections(std::vector{std::move(selection), std::move(picked)});
 }
@@ -31,16 +31,16 @@ namespace detail {
 }  // namespace detail
 
 SKIM_API Selection select(std::span<const Group> groups, const Picker& pick, std::uint64_t seed,
-                          const Execution& execution) {
+                          const Execution& execution, std::span<std::int32_t> owners) {
     if (groups.size() == 1) {
-        return detail::select_in_group(groups[0], pick, seed, execution);
+        return detail::select_in_group(groups[0], pick, seed, execution, owners);
     }
     std::vector<Index> sizes(groups.size());
     std::ranges::transform(groups, sizes.begin(), &Group::size);
     std::vector<Selection> parts(groups.size());
     const detail::Random seeds(seed, "group");
     detail::parallel_jobs(sizes, execution, "sketching the groups", [&](Index at, const Execution& inner) {
-        parts[at] = detail::select_in_group(groups[at], pick, seeds.bits(at), inner);
+        parts[at] = detail::select_in_group(groups[at], pick, seeds.bits(at), inner, owners);
     });
     Selection selection = detail::merge_selections(parts);
     if (std::ranges::any_of(groups, [](const Group& group) { return group.quota == 0; })) {

@@ -29,6 +29,16 @@ namespace skim {
     return std::nullopt;
 }
 
+/// The method for a user who names none: that of a given option, or else `refined`, or SKIM on many machines.
+[[nodiscard]] inline Method default_method(const GivenOptions& given, bool on_one_machine = true) {
+    for (const auto& [name, value] : given) {
+        if (const std::optional<Method> owner = method_of_option(name)) {
+            return *owner;
+        }
+    }
+    return on_one_machine ? Method::refined : Method::skim;
+}
+
 /// @throws WrongOption, std::invalid_argument as `set_options()` does.
 [[nodiscard]] inline SketchOptions sketch_options(Method method, const GivenOptions& given, bool on_counts) {
     SketchOptions options{.method = method};
@@ -40,6 +50,9 @@ namespace skim {
     }
     set_options(option_table(options, on_counts), given,
                 detail::message("the method ", method_entry(method).name, on_counts ? "" : " on an embedding"));
+    if (options.method == Method::leverage) {  // Its members and its report need PCs of the same genes.
+        set_options(options.pca.table(), options_among(given, options.pca.table()), "a PCA");
+    }
     options.check();
     return options;
 }

@@ -36,18 +36,19 @@ struct LabelColumn {
     }
 
     /// Gives `cell` the label with the most weight among its neighbours, or the first by name of those that tie.
+    /// @param own A label that it gets whatever the vote, or `missing`.
     /// @param neighbours Positions in `voters`.
     /// @param tally A zero for each label, and left so.
-    void vote(std::span<const Neighbour> neighbours, std::span<const double> weights, std::span<double> tally,
-              ProjectedLabels& result, Index cell) const {
+    void vote(std::int32_t own, std::span<const Neighbour> neighbours, std::span<const double> weights,
+              std::span<double> tally, ProjectedLabels& result, Index cell) const {
         for (std::size_t j = 0; j < neighbours.size(); ++j) {
             tally[codes[voters[neighbours[j].point]]] += weights[j];
         }
-        std::int32_t winner = missing;
-        double most = 0;
+        std::int32_t winner = own;
+        double most = own == missing ? 0 : tally[own];
         for (const Neighbour& neighbour : neighbours) {
             const std::int32_t code = codes[voters[neighbour.point]];
-            if (tally[code] > most || (tally[code] == most && code < winner)) {
+            if (own == missing && (tally[code] > most || (tally[code] == most && code < winner))) {
                 winner = code;
                 most = tally[code];
             }

@@ -56,6 +56,8 @@ public:
         }
     }
 
+    [[nodiscard]] const Scaling& scaling() const { return scaling_; }
+
     /// @param out Padded as a `Matrix` is.
     /// @throws std::invalid_argument if a value is not finite, naming its row as counted from `first_row`.
     void convert(const Block& cells, Index first_row, simd::Rows<float> out) const {

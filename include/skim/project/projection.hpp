@@ -45,6 +45,9 @@ struct SketchAnalysis {
     std::vector<std::vector<std::string>> labels = {};
     RowMatrix<double> values = {};  ///< Such as pseudotime, or corrected PCs. NaN is missing.
     RowMatrix<double> umap = {};    ///< Two or three columns.
+    /// For each of all cells its pick, as in `SketchResult`. A cell then takes its pick's label, which keeps a cluster
+    /// of a few picks that a vote would erase. Without them, or where the pick is -1 or has no label, neighbours vote.
+    std::vector<std::int32_t> members = {};
 
     /// @throws std::invalid_argument unless this suits a sketch of `cells` cells.
     void check(Index cells) const {
@@ -54,6 +57,9 @@ struct SketchAnalysis {
                 throw std::invalid_argument(detail::message("no sketch cell has a label in column ",
                                                             &column - labels.data(), " of the labels"));
             }
+        }
+        if (!members.empty()) {
+            detail::check_range("a member's pick", Index{std::max(std::ranges::max(members), -1)}, -1, cells - 1);
         }
         if (values.cols() > 0) {
             check_length("the table of values", values.rows(), cells);
@@ -108,8 +114,8 @@ struct ProjectOptions {
 struct ProjectedLabels {
     std::vector<std::string> names;   ///< The sketch's distinct labels, sorted.
     std::vector<std::int32_t> codes;  ///< Each cell's label, as a position in `names`.
-    std::vector<double> scores;       ///< Its share of the vote, or 1 for a sketch cell's own label.
-    std::vector<Index> wins;          ///< For each of `names`, the cells that got it by vote. Those of blocks add up.
+    std::vector<double> scores;       ///< Its share of the nearest picks' vote, or 1 for a sketch cell's own label.
+    std::vector<Index> wins;          ///< For each of `names`, the other cells that got it. Those of blocks add up.
 
     [[nodiscard]] const std::string& operator[](Index cell) const { return names[codes[cell]]; }
 
@@ -130,6 +136,9 @@ struct Projection {
     std::vector<ProjectedLabels> labels;
     RowMatrix<double> values;
     RowMatrix<double> umap;
+    /// With labels: the Euclidean distance to the nearest sketch cell. The cells of a type with no pick have large
+    /// ones.
+    std::vector<float> distances = {};
 };
 
 }  // namespace skim

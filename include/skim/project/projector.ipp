@@ -26,6 +26,9 @@ SKIM_API Projector fit_projector(const Cells& cells, std::span<const Index> rows
     detail::check_shape(cells);
     detail::check_range("the number of sketch cells", std::ssize(rows), 1, simd::max_centres);
     detail::check_rows(rows, cells.rows());
+    if (!analysis.members.empty()) {
+        detail::check_range("the number of members", std::ssize(analysis.members), cells.rows(), cells.rows());
+    }
     return {
         detail::copy_rows(cells, rows, execution), {rows.begin(), rows.end()}, std::move(analysis), options, execution};
 }

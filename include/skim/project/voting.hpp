@@ -1,9 +1,11 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
@@ -43,6 +45,11 @@ public:
             search_among(columns_.emplace_back(labels).voters, points, execution)
                 .columns.push_back(columns_.size() - 1);
         }
+        if (!columns_.empty()) {
+            const MetricSpace space(sketch, Metric::euclidean);
+            const RowMatrix<float> placed = gather_rows({sketch, space.scaling()}, everyone, execution.silent());
+            plain_.emplace(Plain{space, {placed, execution}, static_cast<float>(space.scaling().input_distance(1))});
+        }
         if (has_values()) {
             carrier_ = {coordinates, analysis_.values, choose_corrections(coordinates, points, options.carry)};
         }
@@ -58,20 +65,33 @@ public:
         constexpr Index chunk_rows = Search::batch;
         check_range("the cells' number of columns", block.cols(), cols_, cols_);
         check_range("the first row", first_row, 0, std::numeric_limits<Index>::max() - block.rows());
+        if (!analysis_.members.empty()) {
+            check_range("the number of cells that the members are for", std::ssize(analysis_.members),
+                        first_row + block.rows(), std::numeric_limits<Index>::max());
+        }
         Projection result{{}, {block.rows(), analysis_.values.cols()}, {block.rows(), analysis_.umap.cols()}};
         for (const LabelColumn& column : columns_) {
             result.labels.push_back({column.names, std::vector<std::int32_t>(block.rows()),
                                      std::vector<double>(block.rows()), std::vector<Index>(column.names.size())});
         }
+        result.distances.resize(plain_ ? block.rows() : 0);
         PerThread<Workspace> workspaces(execution);
         parallel_for(block.rows(), chunk_rows, execution, "projecting", [&](const Chunk& chunk) {
             Workspace& work = workspaces.of(chunk, *this);
             const Block cells = block.read(chunk.first, chunk.count, work.buffer);
+            if (plain_) {
+                plain_->space.convert(cells, first_row + chunk.first, work.points);
+                work.searches.back().find(work.points, chunk.count);
+                for (Index at = 0; at < chunk.count; ++at) {
+                    result.distances[chunk.first + at] =
+                        plain_->unit * std::sqrt(work.searches.back().neighbour(at).cost);
+                }
+            }
             space_.convert(cells, first_row + chunk.first, work.points);
             for (std::size_t search = 0; search < searches_.size(); ++search) {
                 work.searches[search].find(work.points, chunk.count);
                 for (Index start = 0; start < chunk.count; start += simd::panel_cells) {
-                    project_panel(search, cells, start, work, result, chunk.first);
+                    project_panel(search, cells, start, work, result, chunk.first, first_row);
                 }
             }
         });
@@ -87,6 +107,13 @@ private:
         BoxIndex index;
         Index k;
         std::vector<std::size_t> columns;  ///< Of labels.
+    };
+
+    /// The sketch in the cells' own space, for their distances from it.
+    struct Plain {
+        MetricSpace space;
+        BoxIndex index;
+        float unit;
     };
 
     struct Workspace {
@@ -106,6 +133,9 @@ private:
               map(owner.umap_neighbours()) {
             for (const Electorate& search : owner.searches_) {
                 searches.emplace_back(search.index, search.k);
+            }
+            if (owner.plain_) {
+                searches.emplace_back(owner.plain_->index, 1);
             }
         }
     };
@@ -152,7 +182,7 @@ private:
 
     /// Fills in what one search serves, for the panel from row `start` of a chunk that starts at `first` of the result.
     void project_panel(std::size_t number, const Block& chunk, Index start, Workspace& work, Projection& result,
-                       Index first) const {
+                       Index first, Index first_row) const {
         const Block cells = chunk.slice(start, std::min(simd::panel_cells, chunk.rows - start));
         first += start;
         const Electorate& search = searches_[number];
@@ -163,8 +193,10 @@ private:
             }
             const std::span<const Neighbour> voters(found[cell], std::min(neighbours_, search.k));
             vote_weights(work.points[start + cell], search.points, cols_, voters, work.weights);
+            const std::int32_t pick = analysis_.members.empty() ? -1 : analysis_.members[first_row + first + cell];
             for (const std::size_t column : search.columns) {
-                columns_[column].vote(voters, work.weights, work.tally, result.labels[column], first + cell);
+                const std::int32_t own = pick < 0 ? LabelColumn::missing : columns_[column].codes[pick];
+                columns_[column].vote(own, voters, work.weights, work.tally, result.labels[column], first + cell);
             }
             if (number == 0 && has_values()) {
                 carrier_.carry(cells, cell, voters, work.weights, &result.values(first + cell, 0));
@@ -208,6 +240,7 @@ private:
     SketchAnalysis analysis_;
     std::vector<LabelColumn> columns_;
     std::vector<Electorate> searches_;
+    std::optional<Plain> plain_;
     ValueCarrier carrier_;
     UmapPlacer placer_;
 };

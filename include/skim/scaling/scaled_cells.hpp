@@ -18,6 +18,9 @@ struct Scaling {
     std::vector<double> scale;
     std::vector<double> shift;
     double gain = 1;
+    /// Whether each standardised cell is then moved along its direction, halfway to the usual length on a scale of
+    /// logarithms. A cell that shows its type faintly then lies nearer to those that show it strongly.
+    bool evens_lengths = false;
 
     /// Converts a distance between scaled cells to the units of the input.
     [[nodiscard]] double input_distance(double distance) const {

@@ -8,6 +8,7 @@
 
 #include "skim/scaling/scaled_cells.hpp"
 #include "skim/simd/columns.hpp"
+#include "skim/simd/even_lengths.hpp"
 #include "skim/simd/matrix.hpp"
 #include "skim/simd/transpose.hpp"
 
@@ -19,7 +20,7 @@ public:
     explicit ScaledReader(const ScaledCells& source)
         : source_(&source),
           scaling_(source.scaling),
-          unscaled_(scaling_.scale.empty()),
+          unscaled_(scaling_.scale.empty() && !scaling_.evens_lengths),
           rows_(simd::panel_cells, source.cols()),
           panel_(source.cols() + 1, simd::panel_cells) {
         scaling_.scale.resize(source.cols(), 1.0);
@@ -33,6 +34,10 @@ public:
     /// Scales a block into `out`.
     void scale(const Block& block, simd::Rows<float> out) const {
         simd::convert(block, scaling_.scale.data(), scaling_.shift.data(), scaling_.gain, out);
+        if (scaling_.evens_lengths) {
+            const auto usual = static_cast<float>(4 * block.cols);  // The mean squared length of standardised cells.
+            simd::even_lengths(out, block.rows, block.cols, usual, usual / 40);
+        }
     }
 
     /// Scales up to `simd::panel_cells` rows into a panel, valid until the next. A row of ones follows its columns.

@@ -1,8 +1,12 @@
 #include "skim/sketch.hpp"
 
+#include <cstdint>
+#include <limits>
 #include <stdexcept>
+#include <utility>
 #include <vector>
 
+#include "skim/methods/members.hpp"
 #include "skim/preprocess/pca.hpp"
 
 namespace skim {
@@ -22,12 +26,24 @@ SKIM_API SketchResult sketch(const Cells& cells, Index size, const SketchOptions
     }
     const std::vector<Group> groups = plan_groups(cells.rows(), size, options.groups);
     const ScaledCells scaled = standardise(cells, options.execution());
-    if (options.method == Method::skim) {
-        return detail::skim_method(scaled, groups, options);
-    }
     SketchResult result;
-    const Picker pick = method.prepare(scaled, options, result);
-    static_cast<Selection&>(result) = select(groups, pick, options.seed, options.execution());
+    if (options.method == Method::skim) {
+        result = detail::skim_method(scaled, groups, options);
+    } else {
+        if (method.forms_members) {
+            detail::check_range("the number of cells", cells.rows(), 1, std::numeric_limits<std::int32_t>::max());
+            result.members.assign(cells.rows(), -1);
+        }
+        const Picker pick = method.prepare(scaled, options, result);
+        static_cast<Selection&>(result) = select(groups, pick, options.seed, options.execution(), result.members);
+    }
+    if (method.forms_members || options.find_members) {
+        result.members = find_members(scaled, result.indices, groups, std::move(result.members), options.execution());
+    }
+    if (method.forms_members) {
+        const std::vector<Index> sizes = count_members(result.members, size);
+        result.weights.assign(sizes.begin(), sizes.end());
+    }
     return result;
 }
 
@@ -38,7 +54,10 @@ SKIM_API SketchResult sketch(const Counts& counts, Index size, const SketchOptio
     const std::vector<Group> groups = plan_groups(counts.rows(), size, options.groups);
     const Execution execution = options.execution();
     if (needs_pca(options.method)) {
-        return sketch(pca(counts, options.pca, execution).embedding, size, options);
+        PcaResult reduced = pca(counts, options.pca, execution);
+        SketchResult result = sketch(reduced.embedding, size, options);
+        result.pca = std::move(reduced);
+        return result;
     }
     SketchResult result;
     Picker pick = uniform;
@@ -47,6 +66,11 @@ SKIM_API SketchResult sketch(const Counts& counts, Index size, const SketchOptio
         pick = detail::score_picker(result.leverage);
     }
     static_cast<Selection&>(result) = select(groups, pick, options.seed, execution);
+    if (options.find_members) {
+        result.pca = pca(counts, options.pca, execution);
+        result.members =
+            find_members(standardise(result.pca.embedding, execution), result.indices, groups, {}, execution);
+    }
     return result;
 }
 

@@ -111,6 +111,12 @@ public:
         return *std::move(labels);
     }
 
+    /// Whether a column is categorical, or holds text.
+    [[nodiscard]] bool holds_labels(const std::string& column) const {
+        const std::optional<H5Node> values = node_.is_group() ? node_.at(column).find("values") : std::nullopt;
+        return categories(column) || (values ? H5Array(*values) : array(column)).holds_strings();
+    }
+
     /// Where the levels of a column are, if it is categorical.
     [[nodiscard]] std::optional<H5Node> categories(const std::string& column) const {
         if (!node_.is_group()) {

@@ -1,11 +1,12 @@
 #pragma once
 
-// Writes picked cells as h5ad.
+// Writes picked or pooled cells as h5ad.
 
 #include <string>
 #include <vector>
 
 #include "skim/io/anndata/h5ad_copy.hpp"
+#include "skim/io/anndata/h5ad_slots.hpp"
 #include "skim/io/dataset/picked_rows.hpp"
 #include "skim/io/system/outputs.hpp"
 
@@ -76,24 +77,18 @@ inline void write_dense_x(const H5Target& root, const Cells& cells, std::span<co
     });
 }
 
-inline void write_new_h5ad(const H5Target& root, const Dataset& input, const Selection& sketch,
-                           const Execution& execution) {
-    root.encode("anndata", "0.1.0");
-    const H5Target obs = write_frame(root, "obs", {{"_index", names_or_indices(input.cell_names, sketch.indices)}});
-    obs.list(weight_column, std::ssize(sketch.weights), H5T_NATIVE_DOUBLE, sketch.weights.data())
-        .encode("array", "0.2.0");
-    obs.set_texts("column-order", {weight_column});
+inline void write_var(const H5Target& root, const Dataset& input, const Names& index) {
+    const auto other = [&](const Names& names) { return names == index ? Names() : names; };
     write_frame(root, "var",
-                {{"_index", names_or_indices(input.gene_symbols, all_rows(input.cols()))},
-                 {"gene_ids", input.gene_ids == input.gene_symbols ? Names() : input.gene_ids},
+                {{"_index", names_or_indices(index, all_rows(input.cols()))},
+                 {"gene_ids", other(input.gene_ids)},
+                 {"gene_symbols", other(input.gene_symbols)},
                  {"feature_types", input.feature_types}});
-    input.counts ? write_sparse_x(root, *input.counts, sketch.indices, execution)
-                 : write_dense_x(root, input.embedding.value(), sketch.indices, execution);
 }
 
-/// Returns the paths of an input h5ad that were left out.
-[[nodiscard]] inline std::vector<std::string> write_h5ad_subset(Output& output, const Dataset& input,
-                                                                const Selection& sketch, const Execution& execution) {
+/// Makes an HDF5 file, and has `write` fill it.
+template <typename Write>
+void write_hdf5(Output& output, const Write& write) {
     const H5Scope scope;
     // HDF5 drops the errors of writes that it puts off until an array is closed, so none are put off.
     const H5Id access = H5Pcreate(H5P_FILE_ACCESS);
@@ -102,15 +97,47 @@ inline void write_new_h5ad(const H5Target& root, const Dataset& input, const Sel
     const H5Id file = checked(H5Fcreate(output.staged_path().c_str(), H5F_ACC_EXCL, H5P_DEFAULT, access), output.name(),
                               "cannot write");
     const H5Target root{H5Gopen2(file, "/", H5P_DEFAULT), output.name()};
-    std::vector<std::string> left_out;
-    if (input.h5ad) {
-        const H5Scope reading(input.file);
-        left_out = H5adCopier(H5Node(input.h5ad), input.rows(), sketch, execution).copy_to(root);
-    } else {
-        write_new_h5ad(root, input, sketch, execution);
-    }
+    write(root);
     root.check(H5Fflush(file, H5F_SCOPE_LOCAL));
+}
+
+/// Copies an h5ad with only the cells of `sketch`, and adds `slots`. Returns the paths that were left out.
+[[nodiscard]] inline std::vector<std::string> copy_h5ad(Output& output, const H5Node& source, const Selection& sketch,
+                                                        Index cells, const Slots& slots, const Execution& execution) {
+    std::vector<std::string> left_out;
+    write_hdf5(output, [&](const H5Target& root) {
+        const H5Scope reading(source.file->name);
+        left_out = H5adCopier(source, cells, sketch, execution).copy_to(root);
+        std::erase_if(left_out, [&](const std::string& path) { return slots.contains(path); });
+        std::vector<std::string> columns = H5Frame(source.at("obs")).columns();
+        std::erase(columns, weight_column);
+        columns.emplace_back(weight_column);
+        for (const std::string& path : write_slots(root, slots, columns)) {
+            if (!path.ends_with(weight_column)) {
+                left_out.push_back(path);
+            }
+        }
+    });
     return left_out;
+}
+
+/// Returns the paths that were left out.
+[[nodiscard]] inline std::vector<std::string> write_h5ad_subset(Output& output, const Dataset& input,
+                                                                const Selection& sketch, const Slots& slots,
+                                                                const Execution& execution) {
+    if (input.h5ad) {
+        return copy_h5ad(output, H5Node(input.h5ad), sketch, input.rows(), slots, execution);
+    }
+    write_hdf5(output, [&](const H5Target& root) {
+        root.encode("anndata", "0.1.0");
+        write_frame(root, "obs", {{"_index", names_or_indices(input.cell_names, sketch.indices)}});
+        write_var(root, input, input.gene_symbols);
+        input.counts ? write_sparse_x(root, *input.counts, sketch.indices, execution)
+                     : write_dense_x(root, input.embedding.value(), sketch.indices, execution);
+        write_slots(root, {{std::string("obs/") + weight_column, sketch.weights}}, {});
+        write_slots(root, slots, {weight_column});
+    });
+    return {};
 }
 
 }  // namespace skim::io::detail

@@ -9,17 +9,14 @@
 #include <utility>
 #include <vector>
 
+#include "skim/core/labels.hpp"
 #include "skim/io/array/names.hpp"
 #include "skim/io/text/fields.hpp"
 
 namespace skim::io {
 
-/// A label for every cell, such as its sample or its type.
-struct Annotation {
-    std::string name = {};                 ///< The column's heading.
-    std::vector<std::int32_t> codes = {};  ///< For each cell, its place in `levels`, or -1 if it has no label.
-    std::vector<std::string> levels = {};  ///< Those in use: numbers by value, then text by its bytes.
-};
+/// Its `levels` are those in use: numbers by value, then text by its bytes.
+using Annotation = Labels;
 
 namespace detail {
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "skim/core/types.hpp"
+#include "skim/preprocess/pca_model.hpp"
 
 namespace skim {
 
@@ -14,9 +15,13 @@ struct SketchDetails {
     std::vector<float> decrement;        ///< The cell's first loss minus its last.
     RowMatrix<float> feedback;           ///< The cell's losses, if `keep_feedback` was set.
     std::vector<double> leverage;        ///< The cell's leverage score.
+    /// The cell's pick, as a position in `indices`. `refined` always finds them; see `SketchOptions::find_members`.
+    std::vector<std::int32_t> members;
 };
 
 /// The picks and their weights, and the method's details.
-struct SketchResult : Selection, SketchDetails {};
+struct SketchResult : Selection, SketchDetails {
+    PcaResult pca;  ///< For counts, the principal components, if any were needed.
+};
 
 }  // namespace skim
