@@ -31,7 +31,7 @@ def cells(skim):
 
 def test_every_cell_gets_a_label_as_typed_and_a_score(skim, cells):
     result = skim.table(*PROJECT, *LABELS)
-    assert list(result.columns) == ["cell", "label", "score"]
+    assert list(result.columns) == ["cell", "label", "score", "distance"]
     assert list(result.cell) == list(cells.index)
     assert list(result.label) == list(cells.type)
     assert result.score.between(0.5, 1).all()
@@ -72,8 +72,8 @@ def test_columns_project_alike_together_and_in_turn(skim, cells):
     first = skim.table(*PROJECT, *LABELS)
     second = skim.table(*PROJECT, "--meta", "meta.csv", "--label", "lineage")
     both = skim.table(*PROJECT, *LABELS, "--label", "lineage")
-    assert list(both.columns) == ["cell", "type", "type_score", "lineage", "lineage_score"]
-    assert both.values.tolist() == pd.concat([first, second[["label", "score"]]], axis=1).values.tolist()
+    assert list(both.columns) == ["cell", "type", "type_score", "lineage", "lineage_score", "distance"]
+    assert both.values.tolist() == pd.concat([first.iloc[:, :3], second.iloc[:, 1:]], axis=1).values.tolist()
     assert list(second.label) == list(cells.lineage)
 
 
@@ -116,7 +116,7 @@ def test_values_and_umap_append_their_columns(skim, cells):
     umap.to_csv("umap.csv")
     call = (*PROJECT, *LABELS, "--values", "values.csv", "--umap", "umap.csv", "--neighbours", 4)
     result = skim.table(*call).set_index("cell")
-    assert list(result.columns) == ["label", "score", "score.1", "harmony", "umap_1", "umap_2"]
+    assert list(result.columns) == ["label", "score", "score.1", "harmony", "umap_1", "umap_2", "distance"]
     assert list(result["score.1"]) == list(values.score)
     np.testing.assert_allclose(result[umap.columns][::10], umap, atol=1e-12)
     assert skim(*call, "--threads", 1).stdout == skim(*call, "--threads", 3).stdout
@@ -138,7 +138,7 @@ def test_counts_are_projected_in_the_pca_of_the_sketch(skim, cells):
     rates = np.random.default_rng(1).gamma(0.5, 2, size=(4, 300))[np.arange(200) // 50]
     counts = np.random.default_rng(2).poisson(rates).astype(np.float32)
     anndata.AnnData(sparse.csr_matrix(counts), obs=cells[["type"]]).write_h5ad("counts.h5ad")
-    call = ("project", "counts.h5ad", "--sketch", "sketch.txt", "--label", "type", "--components", 3)
+    call = ("project", "counts.h5ad", "--sketch", "sketch.txt", "--label", "type", "--components", 3, "--refit")
     result = skim.table(*call, "--pca", "own.csv")
     assert list(result.label) == list(cells.type)
 

@@ -50,7 +50,7 @@ def test_vote_and_umap_in_seurats_pcs(skim, seurat):
 
 def test_pca_and_vote_from_counts(skim, seurat):
     seurat.table("sketch_genes").gene.to_csv("genes.txt", index=False, header=False)
-    own = ("--features", "genes.txt", "--pca", "pcs.csv")
+    own = ("--refit", "--features", "genes.txt", "--pca", "pcs.csv")
     check_vote(skim.table("project", seurat.counts, *seurat.arguments, *SEURAT_VOTE, *own), seurat)
     ours = pd.read_csv("pcs.csv", index_col=0).values
     theirs = seurat.table("projected_pca").iloc[:, 1:].values

@@ -22,7 +22,7 @@ def test_sketch_and_details_agree(skim, pcs, pcs_csv):
     assert sketch.weight.sum() == pytest.approx(60, rel=1e-12)
 
     cells = pd.read_csv("all.csv")
-    assert list(cells.columns) == ["index", "cell", "selected", "filtered", "cluster", "decrement"]
+    assert list(cells.columns) == ["index", "cell", "selected", "filtered", "cluster", "decrement", "pick"]
     assert list(cells.cell) == list(pcs.index)
     assert list(cells["index"][cells.selected == 1]) == list(sketch["index"])
     assert set(cells.index[cells.filtered == 1]) == set(cells.decrement.nsmallest(6).index)
@@ -69,7 +69,6 @@ def test_each_option_has_an_effect(skim, pcs_csv, option):
         "",
         "skech in.csv -n 1",
         "sketch -n 1",
-        "sketch in.csv",
         "sketch in.csv other.csv -n 1",
         "sketch in.csv -n",
         "sketch in.csv -n 0",
@@ -100,7 +99,7 @@ def test_help_and_version(skim):
 
 
 def test_a_log_gets_only_plain_lines(skim, pcs_csv):
-    expected = "skim: read 60 cells and 4 columns from pcs.csv\nskim: picked 5 cells of 60\n"
+    expected = "skim: read 60 cells and 4 columns from pcs.csv\nskim: picked 5 cells of 60 by the method refined\n"
     assert skim("sketch", "pcs.csv", "-n", 5).stderr == expected
     assert skim("sketch", "pcs.csv", "-n", 5, "--quiet").stderr == ""
 
@@ -134,7 +133,7 @@ def test_real_data_with_any_threads(skim, shared, name):
 
 def test_filtered_cells_are_doublets(skim, shared):
     folder = shared / "data/species_mix"
-    skim("sketch", folder / "pca.csv.gz", "--fraction", 0.1, "--details", "all.csv")
+    skim("sketch", folder / "pca.csv.gz", "--fraction", 0.1, "--method", "skim", "--details", "all.csv")
     filtered = pd.read_csv("all.csv").query("filtered == 1").merge(pd.read_csv(folder / "labels.csv"), on="cell")
     assert len(filtered) == 6
     assert filtered.doublet.sum() >= 5
@@ -142,9 +141,9 @@ def test_filtered_cells_are_doublets(skim, shared):
 
 def test_an_option_of_another_method_is_pointed_out(skim, pcs_csv):
     assert "--splits is not an option of the method skim: it tunes another method" in skim.error(
-        "sketch", pcs_csv, "-n", 5, "--splits", 2, status=2
+        "sketch", pcs_csv, "-n", 5, "--splits", 2, "--method", "skim", status=2
     )
-    assert "another method" not in skim("sketch", pcs_csv, "-n", 5, "--splits", 2, "--method", "scsampler").stderr
+    assert "by the method scsampler" in skim("sketch", pcs_csv, "-n", 5, "--splits", 2).stderr
 
 
 def test_the_filter_spares_erythrocytes(skim, shared):

@@ -35,16 +35,18 @@ def assert_is_slice(path, source, sketch):
     ours, whole = anndata.read_h5ad(path), anndata.read_h5ad(source)
     expected = whole[sketch["index"].to_numpy()].copy()
     np.testing.assert_allclose(ours.obs.pop("sketch_weight"), sketch["weight"])
+    if "sketch_pick" in ours.obs:  # The oldest files have no room for it.
+        assert list(ours.obs.pop("sketch_pick")) == list(range(len(sketch)))
     for part in "X", "obs", "var":
         assert_same(getattr(ours, part), getattr(expected, part))
     for part in "layers", "obsm", "varm":
-        assert set(getattr(ours, part)) == set(getattr(expected, part))
+        assert set(getattr(ours, part)) == set(getattr(expected, part)) | ({"X_pca"} if part == "obsm" else set())
         for key, value in getattr(expected, part).items():
             assert_same(getattr(ours, part)[key], value)
     if whole.raw is not None:
         assert_same(ours.raw.X, expected.raw.X)
         assert_same(ours.raw.var, expected.raw.var)
-    assert set(ours.uns) == set(whole.uns)
+    assert set(ours.uns) == set(whole.uns) | {"sketch", "neighbors"}
     assert ours[2:5, 1:3].copy().shape == (3, 2)
 
 
@@ -76,8 +78,9 @@ def test_h5ad_carries_everything(skim, atlas, compression):
 
 
 def test_what_is_left_out_is_named(skim, atlas):
+    atlas.obsp["velocity"] = atlas.obsp["distances"]
     atlas.write_h5ad("in.h5ad")
-    assert "leaves out 'obsp/distances'" in skim("sketch", "in.h5ad", "-n", 20, "--subset", "one.h5ad").stderr
+    assert "leaves out 'obsp/velocity'" in skim("sketch", "in.h5ad", "-n", 20, "--subset", "one.h5ad").stderr
     assert "former obs/sketch_weight" in skim("sketch", "one.h5ad", "-n", 5, "--subset", "two.h5ad").stderr
     assert anndata.read_h5ad("two.h5ad").obs["sketch_weight"].sum() == pytest.approx(20)
     assert "holds only obsm/X_pca" in skim("sketch", "in.h5ad", "-n", 5, "--subset", "out.npy").stderr

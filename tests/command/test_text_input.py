@@ -13,7 +13,7 @@ import pytest
 def details(skim, text, *options):
     """Every cell's name and decrement, which changes with any value of the matrix."""
     Path("in.txt").write_bytes(text if isinstance(text, bytes) else text.encode())
-    return skim.table("sketch", "in.txt", "-n", 2, "-o", "/dev/null", "--details", "-", *options)
+    return skim.table("sketch", "in.txt", "-n", 2, "--method", "skim", "-o", "/dev/null", "--details", "-", *options)
 
 
 def error(skim, text, *options):

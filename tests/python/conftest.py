@@ -44,7 +44,7 @@ def command(tmp_path, monkeypatch):
     def run(*arguments):
         done = subprocess.run([program, *map(str, arguments)], capture_output=True, text=True, timeout=120)
         assert done.returncode == 0, done.stderr
-        if done.stdout.startswith("{"):
+        if not done.stdout or done.stdout.startswith("{"):
             return done.stdout
         return pd.read_csv(io.StringIO(done.stdout))
 

@@ -117,7 +117,7 @@ def test_the_command_projects_the_same(command, pcs, types):
     pd.DataFrame({"index": picks.indices, "cell": picks.indices, "weight": 1}).to_csv("sketch.csv", index=False)
     pd.DataFrame({"type": types}).to_csv("meta.csv", index_label="cell")
     expected = command("project", "pcs.npy", "--sketch", "sketch.csv", "--meta", "meta.csv", "--label", "type")
-    found = skim.project(pcs[:, :2], picks, types[picks.indices])
+    found = skim.project(pcs[:, :2], picks.indices, types[picks.indices])
     assert found.labels.tolist() == expected["label"].tolist()
     np.testing.assert_allclose(found.scores, expected["score"], atol=1e-4)
 
@@ -137,9 +137,11 @@ def test_several_labels_by_name_with_missing_ones(pcs, types):
         skim.project(frame[::-1], picks, known)
 
 
-def test_counts_are_projected_through_a_pca_of_the_sketch(counts, types):
+def test_counts_are_projected_in_the_pca_of_all_cells_unless_it_is_refitted(counts, types):
     picks = skim.sketch(counts, 300)
-    found = skim.project(counts, picks, types[picks.indices])
+    for sketch in picks, picks.indices:
+        np.testing.assert_array_equal(skim.project(counts, sketch).pca.embedding, skim.pca(counts).embedding)
+    found = skim.project(counts, picks, types[picks.indices], refit=True)
     assert found.pca.embedding.shape == (1500, 30)
     assert (found.labels == types[:1500]).mean() > 0.99
 

@@ -53,12 +53,12 @@ def test_large_chunks_are_split(pcs, monkeypatch):
     blocks = set()
     found = skim.sketch(da.from_array(pcs, -1), 50, progress=lambda stage, done, total: blocks.add((stage, total)))
     assert ("measuring the cells", 3) in blocks
-    assert_same(found, skim.sketch(pcs, 50))
+    assert_same(found, skim.sketch(pcs, 50, method="skim"))
 
 
 def test_chunks_of_unknown_size(pcs):
     array = da.from_array(pcs, (3000, -1))
-    assert_same(skim.sketch(array[array[:, 1] > -3], 50), skim.sketch(pcs[pcs[:, 1] > -3], 50))
+    assert_same(skim.sketch(array[array[:, 1] > -3], 50), skim.sketch(pcs[pcs[:, 1] > -3], 50, method="skim"))
 
 
 def test_what_cannot_be_done_says_so(pcs, counts):
@@ -79,7 +79,7 @@ def test_a_cluster_that_loses_a_worker(pcs, types, tmp_path):
     anndata.AnnData(obs={"type": types}, obsm={"X_pca": pcs}).write_zarr(tmp_path / "cells.zarr")
     adata = anndata.AnnData(obs={"type": types})
     adata.obsm["X_pca"] = da.from_zarr(str(tmp_path / "cells.zarr"), "obsm/X_pca").rechunk((1500, -1))
-    expected = skim.sketch(pcs, 300)
+    expected = skim.sketch(pcs, 300, method="skim")
     labels, umap = types[expected.indices], pcs[expected.indices, :2]
     projected = skim.project(pcs, expected, labels, umap=umap)
     sketch = anndata.AnnData(obs=adata.obs.iloc[expected.indices].copy(), obsm={"X_umap": umap})

@@ -16,7 +16,8 @@ namespace skim {
 /// Each cell's pick, as a position in the ascending `picks`.
 ///
 /// A pick is its own member. Another cell keeps the owner that a method gave it, or else joins the nearest pick of its
-/// group. Included cells take no others, and groups are not crossed, unless that would leave a cell with no pick.
+/// group (a near one, among more than 32,768). Included cells take no others, and groups are not crossed, unless that
+/// would leave a cell with no pick.
 /// @param owners As in `Task`, with -1 for a cell that has none; or empty.
 [[nodiscard]] SKIM_API std::vector<std::int32_t> find_members(const ScaledCells& cells, std::span<const Index> picks,
                                                               std::span<const Group> groups,

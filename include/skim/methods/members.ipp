@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "skim/methods/geometry/near_points.hpp"
 #include "skim/neighbours/nearest.hpp"
 
 namespace skim {
@@ -17,10 +18,20 @@ namespace detail {
 /// Gives each of the ascending `rows` the nearest of the ascending `hosts`.
 inline void join_nearest(const ScaledCells& cells, std::span<const Index> rows, std::span<const Index> hosts,
                          std::span<std::int32_t> owners, const Execution& execution) {
-    const std::vector<std::int32_t> nearest =
-        nearest_centres(cells, rows, gather_rows(cells, hosts, execution.silent()), execution);
-    for (std::size_t at = 0; at < rows.size(); ++at) {
-        owners[rows[at]] = static_cast<std::int32_t>(hosts[nearest[at]]);
+    const RowMatrix<float> points = gather_rows(cells, hosts, execution.silent());
+    const auto join = [&](std::span<const Index> some, const std::vector<std::int32_t>& nearest) {
+        for (std::size_t at = 0; at < some.size(); ++at) {
+            owners[some[at]] = static_cast<std::int32_t>(hosts[nearest[at]]);
+        }
+    };
+    if (points.rows() <= most_searched_exactly) {
+        return join(rows, nearest_centres(cells, rows, points, execution));
+    }
+    const NearPoints near_hosts(points, execution);
+    const Index step = 8 * points.rows();
+    for (Index first = 0; first < std::ssize(rows); first += step) {
+        const std::span<const Index> some = rows.subspan(first, std::min(step, std::ssize(rows) - first));
+        join(some, near_hosts.find(gather_rows(cells, some, execution.silent()), 1, execution));
     }
 }
 

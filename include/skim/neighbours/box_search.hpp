@@ -180,6 +180,9 @@ private:
         using Keys = simd::Vector<Target, double>;
         double* const best = best_[query] + margin;
         float* const costs = costs_[query];
+        if (best[k_ - 1] < key_of(0, points[0])) {  // Among duplicates. A panel's points ascend, so none can win.
+            return;
+        }
         if (std::popcount(lanes) > k_ + 4) {
             std::fill(costs + points.size(), costs + width, infinity);
             lanes &= simd::among_least<simd::Vector<Target>>(costs, k_);

@@ -11,8 +11,8 @@
 
 #include "skim/core/random.hpp"
 #include "skim/core/selections.hpp"
+#include "skim/methods/geometry/near_points.hpp"
 #include "skim/methods/members.hpp"
-#include "skim/neighbours/box_search.hpp"
 #include "skim/scaling/standardise.hpp"
 
 namespace skim {
@@ -53,25 +53,6 @@ struct MemberSample {
     }
 };
 
-/// The k nearest of each point, itself among them, one point after another.
-[[nodiscard]] inline std::vector<std::int32_t> nearest_among(const RowMatrix<float>& points, Index k,
-                                                             const Execution& execution) {
-    const BoxIndex index(points, execution);
-    const Members& order = index.panels().members();  // Neighbouring queries rule out the same panels.
-    std::vector<std::int32_t> nearest(points.rows() * k);
-    PerThread<BoxSearch> searches(execution);
-    parallel_for(points.rows(), Search::batch, execution, "finding neighbours", [&](const Chunk& chunk) {
-        BoxSearch& search = searches.of(chunk, index, k);
-        search.find<simd::ListedRows>({{points.data(), points.cols()}, &order[chunk.first]}, chunk.count);
-        for (Index at = 0; at < chunk.count; ++at) {
-            for (Index rank = 0; rank < k; ++rank) {
-                nearest[order[chunk.first + at] * k + rank] = search.neighbour(at, rank).point;
-            }
-        }
-    });
-    return nearest;
-}
-
 /// Counts in an array of zeros, and lists the places that it touched.
 struct Tally {
     std::vector<Index> counts;
@@ -92,7 +73,7 @@ struct Tally {
     constexpr Index unit = Index{1} << 20;  // Whole numbers add up alike from either end of an edge.
     const Index points = sample.points.rows();
     const Index k = std::min<Index>(SketchGraphs::neighbours, points);
-    const std::vector<std::int32_t> nearest = nearest_among(sample.points, k, execution);
+    const std::vector<std::int32_t> nearest = NearPoints(sample.points, execution).find(sample.points, k, execution);
     const std::vector<std::vector<Index>> chosen_at = rows_by_label(all_rows(points * k), nearest, points);
 
     Edges edges(sample.sizes.size());
