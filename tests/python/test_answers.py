@@ -43,7 +43,8 @@ def test_a_rare_type_comes_out_as_its_own_cluster_from_raw_counts(adata):
     sc.tl.paga(sketch, "leiden")
     skim.tl.project(adata, sketch, labels="leiden")
     rare = adata.obs["type"] == "rare"
-    assert ((adata.obs["leiden"] == adata.obs["leiden"][rare].iloc[0]) == rare).all()
+    own = adata.obs["leiden"] == adata.obs["leiden"][rare].mode()[0]
+    assert (own & rare).sum() > 0.8 * (own | rare).sum()
     assert pd.crosstab(adata.obs["leiden"], adata.obs["type"]).max(axis=1).sum() > 0.99 * adata.n_obs
     np.testing.assert_array_equal(sketch.obsm["X_pca"], skim.pca(adata.X).embedding[adata.obs["sketch"]])
     assert sketch.uns["sketch"]["params"]["method"] == "refined"

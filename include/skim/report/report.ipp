@@ -11,7 +11,7 @@
 #include "skim/report/loss_curves.hpp"
 #include "skim/report/map.hpp"
 #include "skim/report/tables.hpp"
-#include "skim/report/verdict.hpp"
+#include "skim/report/verdict_section.hpp"
 #include "skim/version.hpp"
 
 namespace skim {

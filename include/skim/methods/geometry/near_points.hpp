@@ -7,9 +7,9 @@
 #include <string_view>
 #include <vector>
 
+#include "skim/linalg/vectors.hpp"
 #include "skim/methods/geometry/tree_traversal.hpp"
 #include "skim/neighbours/box_search.hpp"
-#include "skim/methods/geometry/picks.hpp"
 
 namespace skim::detail {
 
@@ -71,7 +71,7 @@ public:
             for (const std::int32_t leaf : std::span(around_).subspan(one.first * leaves_searched, leaves_searched)) {
                 candidates.insert(candidates.end(), leaves_[leaf].begin(), leaves_[leaf].end());
             }
-            const BoxIndex index(points_at(points_, candidates), {.threads = 1});
+            const BoxIndex index(listed_rows(points_, candidates), {.threads = 1});
             BoxSearch search(index, k);
             find_into(search, queries, Members(by_leaf[one.first].begin(), by_leaf[one.first].end()), candidates, k,
                       found.data());
