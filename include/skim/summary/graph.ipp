@@ -68,6 +68,20 @@ struct Tally {
     }
 };
 
+/// Of the ascending `slots` that name one neighbour, those that share it with the slot `own`: all, unless there are as
+/// many as only duplicates make. They are then cut into runs, in other places for each `neighbour`, or the graph would
+/// be dense.
+[[nodiscard]] inline std::span<const Index> sharers(std::span<const Index> slots, Index own, Index neighbour) {
+    constexpr Index most = 1024;
+    constexpr Index run = 64;
+    if (std::ssize(slots) <= most) {
+        return slots;
+    }
+    const Index at = std::lower_bound(slots.begin(), slots.end(), own) - slots.begin();
+    const Index first = at - (at + Random(0, "runs").below(neighbour, run)) % run;
+    return {slots.begin() + std::max<Index>(first, 0), slots.begin() + std::min(first + run, std::ssize(slots))};
+}
+
 /// For each two picks, the sum of the Jaccard indices of the neighbours of their sampled members.
 [[nodiscard]] inline Edges shared_neighbours(const MemberSample& sample, const Execution& execution) {
     constexpr Index unit = Index{1} << 20;  // Whole numbers add up alike from either end of an edge.
@@ -83,8 +97,8 @@ struct Tally {
         Tally& shared = by_point.of(one, points);
         Tally& sums = by_pick.of(one, std::ssize(edges));
         for (const Index point : sample.of_pick[one.first]) {
-            for (const std::int32_t neighbour : std::span(nearest).subspan(point * k, k)) {
-                for (const Index slot : chosen_at[neighbour]) {
+            for (Index own = point * k; own < (point + 1) * k; ++own) {
+                for (const Index slot : sharers(chosen_at[nearest[own]], own, nearest[own])) {
                     shared.add(static_cast<std::int32_t>(slot) / static_cast<std::int32_t>(k), 1);
                 }
             }
