@@ -1,16 +1,20 @@
-"""Finds things in an AnnData, by scanpy's conventions. Nothing here reads a backed `X`."""
+"""Finds things in an AnnData. Which matrix and which features is for the library to say, from a description."""
 
 from __future__ import annotations
 
+import functools
+import logging
 from collections.abc import Mapping
+from copy import deepcopy
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from . import _core
 from ._labels import has_names
-from ._matrices import Matrix, Named
+from ._matrices import Matrix, Named, by_cell, gene_counts, named, stored_lines
 
 if TYPE_CHECKING:
     from anndata import AnnData
@@ -30,56 +34,105 @@ def column(adata: AnnData, key: Any) -> Any:
     return found if hasattr(found, "iloc") else pd.Series(np.asarray(found), index=adata.obs_names)
 
 
-def _matrix(adata: AnnData, layer: str | None) -> Matrix:
-    if _is_raw(adata, layer):
-        return adata.raw.X
-    values = adata.X if layer is None else entry(adata.layers, layer, "adata.layers")
-    if values is None:
-        raise ValueError("adata has no X; name an embedding with use_rep, or counts with layer")
-    return values
+def _in_memory(table: Any) -> pd.DataFrame:
+    return table.to_memory() if hasattr(table, "to_memory") else table
+
+
+def _has_x(adata: AnnData) -> bool:
+    """Without reading it."""
+    whole = adata._adata_ref if adata.is_view else adata
+    if not whole.isbacked:
+        return whole.X is not None
+    if not whole.file.is_open:
+        whole.file.open()
+    return "X" in whole.file
+
+
+def _paths(adata: AnnData) -> list[str]:
+    paths = ["X"] * _has_x(adata) + ["raw/X"] * (adata.raw is not None)
+    return paths + [f"{part}/{key}" for part in ("layers", "obsm") for key in getattr(adata, part) if key is not None]
+
+
+def _matrix(adata: AnnData, path: str) -> Matrix:
+    part, _, key = path.partition("/")
+    return adata.X if path == "X" else adata.raw.X if part == "raw" else getattr(adata, part)[key]
+
+
+def _key(path: str) -> str:
+    return "raw" if path == "raw/X" else path.split("/", 1)[-1]
 
 
 def genes(adata: AnnData, layer: str | None) -> pd.DataFrame:
     """The table that describes the columns of a matrix."""
-    table = adata.raw.var if _is_raw(adata, layer) else adata.var
-    return table.to_memory() if hasattr(table, "to_memory") else table
+    return _in_memory(adata.raw.var if layer == "raw" and layer not in adata.layers else adata.var)
 
 
-def _is_raw(adata: AnnData, layer: str | None) -> bool:
-    return layer == "raw" and layer not in adata.layers and adata.raw is not None
+def _feature_types(var: pd.DataFrame, wanted: str) -> list[str]:
+    columns = []
+    for _, column in var.items():
+        if column.dtype.kind in "OU":
+            codes, levels = pd.factorize(column)
+            columns.append((codes.astype(np.int32), [str(level) for level in levels]))
+    return _core.types_of_features(var.index.astype(str).tolist(), columns, wanted)
 
 
-def expression(adata: AnnData, layer: str | None) -> Named:
-    kinds = set(np.asarray(adata.var["feature_types"])) if "feature_types" in adata.var else set()
-    if len(kinds) > 1 and "Gene Expression" in kinds:
-        raise ValueError(
-            "adata has other features beside genes, whose counts would distort each cell's total; give "
-            "adata[:, adata.var['feature_types'] == 'Gene Expression'], or drop that column of var to use them all"
-        )
-    return Named(_matrix(adata, layer), adata.obs_names, genes(adata, layer).index)
+def pcs(adata: AnnData) -> Matrix | None:
+    """The principal components, if it has any."""
+    path = _core.find_pcs(_paths(adata))
+    return _matrix(adata, path) if path else None
+
+
+def expression(adata: AnnData, layer: str | None, options: Mapping[str, Any] | None = None) -> Named:
+    """The counts, or else their logarithms."""
+    return representation(adata, None, layer, None, {**(options or {}), "counts": True})[0]
 
 
 def representation(
-    adata: AnnData, use_rep: str | None, layer: str | None, n_pcs: int | None
+    adata: AnnData, use_rep: str | None, layer: str | None, n_pcs: int | None, options: Mapping[str, Any] | None = None
 ) -> tuple[Named, bool, dict[str, Any]]:
-    """The matrix to work on, whether it holds counts, and the parameters that say which it is."""
+    """The matrix to work on, whether it holds counts, and the parameters that say which it is.
+
+    Of `options`, it heeds `counts`, `normalised` and `feature_type`.
+    """
     if use_rep is not None and layer is not None:
         raise ValueError("give either use_rep, for an embedding, or layer, for counts")
-    if use_rep is None and layer is None and "X_pca" in adata.obsm:
-        use_rep = "X_pca"
-    chosen = {"use_rep": use_rep, "layer": layer, "n_pcs": n_pcs}
-    if use_rep is None:
+    given, paths = options or {}, _paths(adata)
+    wanted, normalised = given.get("feature_type") or "", given.get("normalised")
+    for key, part in ((use_rep, "obsm"), (layer, "layers")):
+        if key not in (None, "X") and not _core.find_matrix(str(key), paths):
+            entry(getattr(adata, part), str(key), f"adata.{part}")
+    stored = functools.cache(lambda path: named(_matrix(adata, path)).values)
+
+    @functools.cache
+    def genes_of(path: str) -> tuple[Named, str]:
+        var = genes(adata, _key(path))
+        kept, note = _core.choose_features(len(var), _feature_types(var, wanted), wanted)
+        some = kept if len(kept) < len(var) else None
+        return Named(by_cell(stored(path)), adata.obs_names, var.index[kept], True, some, var.index), note
+
+    path, is_embedding, why = _core.choose_matrix(
+        paths,
+        lambda path, whole: _core.kind_of(gene_counts(genes_of(path)[0]) if whole else stored_lines(stored(path))),
+        lambda: _core.only_peaks(_feature_types(genes(adata, None), wanted)),
+        use_rep or "",
+        bool(given.get("counts")),
+        layer or "",
+        None if normalised is None else bool(normalised),
+    )
+    if not is_embedding:
         if n_pcs is not None:
             raise ValueError("n_pcs applies to an embedding; for counts give components")
-        return expression(adata, layer), True, chosen
+        matrix, note = genes_of(path)
+        for text in filter(None, (why, note)):
+            logging.getLogger("skim").warning(text)
+        return matrix, True, {"use_rep": None, "layer": None if path == "X" else _key(path), "n_pcs": None}
 
-    is_x = use_rep == "X" and "X" not in adata.obsm
-    values = _matrix(adata, None) if is_x else entry(adata.obsm, use_rep, "adata.obsm")
+    values = _matrix(adata, path)
     if n_pcs is not None:
         if not 1 <= n_pcs <= values.shape[1]:
-            raise ValueError(f"n_pcs must be from 1 to the {values.shape[1]} columns of {use_rep}, but is {n_pcs}")
+            raise ValueError(f"n_pcs must be from 1 to the {values.shape[1]} columns of {_key(path)}, but is {n_pcs}")
         values = values.iloc[:, :n_pcs] if has_names(values) else values[:, :n_pcs]
-    return Named(values, adata.obs_names), False, chosen
+    return Named(values, adata.obs_names, None, True), False, {"use_rep": _key(path), "layer": None, "n_pcs": n_pcs}
 
 
 def cells(adata: AnnData, chosen: Any) -> Any:
@@ -97,18 +150,52 @@ def mask(adata: AnnData, key: str) -> NDArray[np.bool_]:
 
 
 def with_gene_mask(adata: AnnData, options: Mapping[str, Any]) -> Any:
-    """The options, with `features` taken from `var` if it names a column there."""
+    """The options for the matrix that `representation` gave, with `features` from `var` if it names a column there."""
+    settled = {name: value for name, value in options.items() if not (name == "counts" and value)}
     features = options.get("features")
     if isinstance(features, str) and features in adata.var:
-        return {**options, "features": np.asarray(adata.var[features])}
-    return options
+        column = np.asarray(adata.var[features])
+        by_name = column.dtype.kind == "b" and adata.var_names.is_unique  # Then it fits `raw` too.
+        settled["features"] = adata.var_names[column] if by_name else column
+    return settled
+
+
+def can_be_marked(adata: AnnData) -> bool:
+    """anndata lets nothing be written to a view of a backed file."""
+    return not (adata.isbacked and adata.is_view)
 
 
 def target(adata: AnnData, copy: bool) -> AnnData:
     """Where results go."""
+    if not can_be_marked(adata):
+        if copy:
+            return picked(adata, np.arange(adata.n_obs))
+        raise ValueError("a view of a backed AnnData cannot hold results; give copy=True, which loads its cells")
     if copy and adata.isbacked:
         raise ValueError("a backed AnnData cannot be copied without loading X; leave copy=False")
-    return adata.copy() if copy else adata
+    output = adata.copy() if copy else adata
+    if hasattr(output.obs, "to_memory"):  # That of `read_lazy` takes no categories.
+        output.obs = output.obs.to_memory()
+    return output
+
+
+def picked(adata: AnnData, rows: NDArray[np.int64]) -> AnnData:
+    """Some cells, in memory."""
+    from anndata import AnnData
+
+    if can_be_marked(adata):
+        view = adata[rows]
+    else:  # Nor can such a view be indexed again.
+        whole = adata._adata_ref
+        view = whole[np.arange(whole.n_obs)[adata._oidx][rows], adata._vidx]
+    if not view.isbacked or _has_x(view):
+        return view.to_memory(copy=True)
+    parts = {
+        part: {key: value.copy() for key, value in getattr(view, part).items()}
+        for part in ("layers", "obsm", "varm", "obsp", "varp")
+    }
+    raw = None if view.raw is None else {"X": view.raw.X, "var": view.raw.var.copy()}
+    return AnnData(obs=view.obs.copy(), var=view.var.copy(), uns=deepcopy(dict(view.uns)), raw=raw, **parts)
 
 
 def parameters(given: Mapping[str, Any]) -> dict[str, Any]:

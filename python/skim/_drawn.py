@@ -28,7 +28,7 @@ class Drawn:
         options: dict[str, Any],
     ) -> None:
         self.key, self.listener = key, listener
-        self.matrix, counts, chosen = _anndata.representation(adata, *space)
+        self.matrix, counts, chosen = _anndata.representation(adata, *space, options)
         settled = {
             **_anndata.with_gene_mask(adata, options),
             "by": _anndata.column(adata, options.get("by")),

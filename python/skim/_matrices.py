@@ -4,11 +4,12 @@ import functools
 import sys
 import threading
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from . import _core
 from ._labels import positions
@@ -25,7 +26,14 @@ class Named:
 
     values: Matrix
     cells: pd.Index | None = None
-    genes: pd.Index | None = None
+    genes: pd.Index | None = None  #: Those of the columns that are `kept`.
+    annotated: bool = False  #: Whether it is known to have cells in rows, and its genes have been chosen.
+    kept: NDArray[np.int64] | None = None  #: The columns that are genes, if others are not.
+    features: pd.Index | None = None  #: Then the names of all columns.
+
+    @property
+    def cols(self) -> int:
+        return int(self.values.shape[1]) if self.kept is None else len(self.kept)
 
     @property
     def rows(self) -> int:
@@ -59,7 +67,7 @@ def named(matrix: Matrix) -> Named:
         raise TypeError(f"the matrix must hold real numbers, but holds {values.dtype}")
     if is_dask(values) and np.isnan(values.shape).any():
         values = values.copy().compute_chunk_sizes()
-    return Named(values, cells, genes)
+    return replace(given, values=values, cells=cells, genes=genes)
 
 
 def _frame_values(frame: pd.DataFrame) -> Matrix:
@@ -74,24 +82,15 @@ def _frame_values(frame: pd.DataFrame) -> Matrix:
 
 
 def holds_counts(matrix: Named, counts: bool | None) -> bool:
-    if counts is not None:
-        return counts
-    if is_sparse(matrix.values._meta if is_dask(matrix.values) else matrix.values):
+    """Whether it is taken as counts. If not, it is checked as an embedding."""
+    values = matrix.values
+    if counts or (counts is None and is_sparse(values._meta if is_dask(values) else values)):
         return True
-    if _looks_like_counts(matrix.values):
-        raise ValueError(
-            f"the matrix's {matrix.values.shape[1]} columns of whole numbers look like counts; give counts=True, or "
-            "counts=False to use them as they are"
-        )
+    if not is_dask(values):
+        _core.check_embedding(as_cells(values), counts is not None, matrix.annotated)
+    elif counts is None and values.shape[1] > _core.widest_embedding:  # Its first rows must do, as others lie afar.
+        _core.check_embedding(as_cells(np.asarray(values[:8])), False, True)
     return False
-
-
-def _looks_like_counts(values: Matrix) -> bool:
-    """Whether a dense matrix is too wide, too sparse and too whole to be an embedding, as the command judges it."""
-    if values.shape[1] <= 200:
-        return False
-    top = np.asarray(values[0 : min(8, values.shape[0])], dtype=float)
-    return bool(top.size and top.min() == 0 and top.max() > 1 and (top == np.floor(top)).all())
 
 
 def as_cells(values: Matrix) -> _core.Cells:
@@ -104,7 +103,7 @@ def as_cells(values: Matrix) -> _core.Cells:
         and all(stride > 0 and stride % values.itemsize == 0 for stride in values.strides)
     ):
         return _core.cells_in_memory(values)
-    source = _by_row(values) if is_sparse(values) else _Slabs(values) if _Slabs.suit(values) else values
+    source = by_cell(values) if is_sparse(values) else _Slabs(values) if _Slabs.suit(values) else values
 
     exact_type = np.float32 if np.can_cast(values.dtype, np.float32) else np.float64
 
@@ -147,37 +146,47 @@ class _Slabs:
 
 
 def as_counts(matrix: Named, options: Mapping[str, Any]) -> tuple[_core.Counts, dict[str, Any]]:
-    """Counts or their logarithms, and the options with `normalised` decided and `features` as columns."""
+    """The genes' counts or logarithms, and the options with `normalised` decided and `features` as their columns."""
     settled = plain(options)
-    normalised = settled.get("normalised")
-    counts = _raw_counts(matrix.values)
-    kind = _core.kind_of(counts)
-    if kind is _core.ValueKind.negative:
-        raise ValueError(
-            "the matrix has negative values, so it is scaled or an embedding; give counts or their logarithms, or use "
-            "it as an embedding with counts=False (for AnnData, use_rep='X')"
-        )
-    if normalised is None:
-        if kind is _core.ValueKind.linear:
-            raise ValueError(
-                "the matrix has fractions too large to be logarithms of counts; give normalised=False to normalise it "
-                "and take logarithms, or normalised=True to use it as it is"
-            )
-        settled["normalised"] = kind is _core.ValueKind.logs
+    feature_type = settled.pop("feature_type", None) or ""
+    counts = gene_counts(matrix)
+    if not matrix.annotated:
+        _core.check_cells_in_rows(counts)
+        names = [] if matrix.genes is None else matrix.genes.astype(str).tolist()
+        if _core.choose_features(counts.cols, _core.types_of_features(names, [], ""), feature_type)[1]:
+            raise ValueError("the matrix has peaks beside genes; give the columns of one kind, or an AnnData of it")
+    counts = _core.settle_values(counts, settled.get("normalised"), lambda found: settled.update(normalised=found))
     if settled["normalised"] and settled.get("total") is not None:
         raise ValueError("the matrix is normalised already, so total does not apply")
     if settled.get("features") is not None:
-        settled["features"] = positions("features", settled["features"], counts.cols, matrix.genes)
+        everything = matrix.genes if matrix.kept is None else matrix.features
+        listed = np.unique(positions("features", settled["features"], matrix.values.shape[1], everything))
+        settled["features"] = listed if matrix.kept is None else np.flatnonzero(np.isin(matrix.kept, listed))
         if len(settled["features"]) == 0:
             raise ValueError("features names no gene")
-    return _core.checked_as(counts, kind if normalised is None else _core.ValueKind.linear), settled
+    return counts, settled
+
+
+def gene_counts(matrix: Named) -> _core.Counts:
+    counts = _raw_counts(matrix.values)
+    return counts if matrix.kept is None else _core.column_view(counts, matrix.kept)
+
+
+def stored_lines(values: Matrix) -> _core.Counts:
+    """The rows of a matrix, or its columns if it is stored by gene."""
+    if getattr(values, "format", None) != "csc":
+        return _raw_counts(values)
+    if hasattr(values, "indptr"):
+        return _raw_counts(values.T)
+    rows, cols = values.shape
+    return _core.counts_on_demand(cols, rows, lambda first, count: _raw_counts(values[:, first : first + count].T))
 
 
 def _raw_counts(values: Matrix) -> _core.Counts:
     _refuse_dask(values)
     if not is_sparse(values):
         return _core.counts_from_dense(as_cells(values))
-    source = _by_row(values)
+    source = by_cell(values)
     if not hasattr(source, "indptr"):
         return _core.counts_on_demand(
             source.shape[0], source.shape[1], lambda first, count: _raw_counts(source[first : first + count])
@@ -192,12 +201,11 @@ def _raw_counts(values: Matrix) -> _core.Counts:
     )
 
 
-def _by_row(sparse: Matrix) -> Matrix:
-    if sparse.format == "csr":
-        return sparse
-    if hasattr(sparse, "tocsr"):
-        return sparse.tocsr()
-    raise ValueError("the matrix is stored on disk by gene, so its cells cannot be streamed; load it, or use its PCs")
+def by_cell(values: Matrix) -> Matrix:
+    """A sparse matrix as CSR. One on disk is loaded for that, unless it is CSR already."""
+    if not is_sparse(values) or values.format == "csr":
+        return values
+    return (values if hasattr(values, "tocsr") else values.to_memory()).tocsr()
 
 
 def _refuse_dask(values: Matrix) -> None:

@@ -45,7 +45,7 @@ class PcaModel:
         `X` needs the genes of the fit, in their order. It must hold counts if the fit did, and logarithms if that did,
         unless `normalised` says which it holds.
         """
-        matrix = named(X)
+        matrix = replace(named(X), annotated=True)  # Its columns must be those of the fit.
         if not self.has_genes_of(matrix):
             raise ValueError("the matrix needs the genes that the PCA was fitted on, in the same order")
         counts, settled = as_counts(matrix, {"normalised": normalised})
@@ -97,7 +97,9 @@ def drawn_pca(
 
     Any `options` ask for another PCA.
     """
-    if model is None or options or model.matrix_genes != matrix.values.shape[1] or not model.has_genes_of(matrix):
+    if matrix.kept is not None and drawn.get("features") is not None:  # They were recorded as places among the genes.
+        drawn = {**drawn, "features": matrix.kept[drawn["features"]]}
+    if model is None or options or model.matrix_genes != matrix.cols or not model.has_genes_of(matrix):
         usual = {name: value for name, value in among(drawn, _core.pca_table).items() if name != "normalised"}
         return pca(matrix, threads=threads, progress=progress, **(options or usual))
     try:

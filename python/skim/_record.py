@@ -45,9 +45,9 @@ class Record:
             return _anndata.representation(adata, use_rep, layer, n_pcs)
         if "pca" in self.entries and n_pcs is None:
             layer = self.params.get("layer")
-            return _anndata.expression(adata, layer), True, {"layer": layer}
+            return _anndata.expression(adata, layer, self.params), True, {"layer": layer}
         return _anndata.representation(
-            adata, self.params.get("use_rep"), self.params.get("layer"), n_pcs or self.params.get("n_pcs")
+            adata, self.params.get("use_rep"), self.params.get("layer"), n_pcs or self.params.get("n_pcs"), self.params
         )
 
     def model(self, layer: str | None) -> PcaModel | None:

@@ -68,11 +68,14 @@ class Sources:
     @classmethod
     def of(cls, adata: AnnData, layer: str | None, options: Mapping[str, Any], by: list[str]) -> Sources:
         """The expression, the columns of `by`, every categorical column or one of text, and the PCs."""
-        counts, settled = as_counts(named(_anndata.expression(adata, layer)), options)
+        matrix, _, chosen = _anndata.representation(adata, None, layer, None, {**options, "counts": True})
+        counts, settled = as_counts(matrix, options)
         columns = [name for name in adata.obs.columns if name in by or adata.obs[name].dtype.kind in "OU"]
-        pcs = adata.obsm.get("X_pca")
+        pcs = _anndata.pcs(adata)
         embeddings = {} if pcs is None or is_dask(pcs) else {"X_pca": as_cells(named(pcs).values)}
-        return cls(counts, settled, [labels(adata, name) for name in columns], embeddings, _anndata.genes(adata, layer))
+        var = _anndata.genes(adata, chosen["layer"])
+        var = var if matrix.kept is None else var.iloc[matrix.kept]
+        return cls(counts, settled, [labels(adata, name) for name in columns], embeddings, var)
 
     def pooled(self, names: Any, slots: Mapping[str, Any]) -> AnnData:
         from anndata import AnnData

@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 
 from . import _anndata, _core, _leverage, _pca
 from ._drawn import Drawn
-from ._matrices import as_cells, named
+from ._labels import find
+from ._matrices import as_cells, as_counts, named
 from ._options import seed_of, threads_of
 from ._progress import Progress, listening
 from ._record import Record
@@ -42,7 +43,8 @@ def sketch(
     cell's pick, as a row of the subset, if the members were found) and `uns[key_added]`.
 
     Args:
-        use_rep: The embedding in `obsm`, or "X". By default `X_pca`, and if there is none the counts in `X`.
+        use_rep: The embedding in `obsm`, or "X". By default the PCs, and if there are none the counts, which are found
+            as the command finds them. `counts=True` passes over the PCs.
         n_pcs: Uses only so many of its first columns.
         layer: Uses the counts, or their logarithms, in this layer.
         key_added: The name of the results.
@@ -57,11 +59,11 @@ def sketch(
         drawn = Drawn(adata, n, (use_rep, layer, n_pcs), key_added, subset, threads, listener, options)
         if subset:
             slots = _core.subset_slots(
-                drawn.picks, drawn.cells(), drawn.provenance, "X_pca" in adata.obsm, threads, listener
+                drawn.picks, drawn.cells(), drawn.provenance, _anndata.pcs(adata) is not None, threads, listener
             )
-            small = drawn.describe(adata[drawn.picks.indices].to_memory(copy=True), slots)
-    if not (subset and copy):
-        drawn.mark(output)
+            small = drawn.describe(_anndata.picked(adata, drawn.picks.indices), slots)
+    if not subset or (not copy and _anndata.can_be_marked(adata)):
+        drawn.mark(_anndata.target(output, False))
     return small if subset else output if copy else None
 
 
@@ -82,10 +84,10 @@ def metacells(
     A metacell has its pick's name, and the result has the graphs of a subset, so it serves as the sketch of `adata`.
     `layer` names the counts to pool. They are also what is sketched, unless `use_rep` names an embedding.
     """
-    pooling = {name: options[name] for name in ("total", "normalised") if name in options}
+    pooling = {name: options[name] for name in ("total", "normalised", "feature_type") if name in options}
     sources = Sources.of(adata, layer, pooling, [options["by"]] if isinstance(options.get("by"), str) else [])
     space = (use_rep, layer if use_rep is None else None, n_pcs)
-    if not _anndata.representation(adata, *space)[1]:
+    if not _anndata.representation(adata, *space, {"counts": options.get("counts")})[1]:
         options = {name: value for name, value in options.items() if name not in pooling}
     with listening(progress) as listener:
         drawn = Drawn(adata, n, space, key_added, True, threads, listener, options)
@@ -167,21 +169,32 @@ def pca(
     progress: Progress = None,
     **options: Any,
 ) -> AnnData | None:
-    """`skim.pca` of the counts in `X` or `layer`, which are left as they are.
+    """`skim.pca` of the counts, which are found as the command finds them, and left as they are.
 
-    Sets `obsm["X_pca"]`, `varm["PCs"]` and `uns["pca"]`, or all three under `key_added`, as `scanpy.pp.pca` does.
+    Sets `obsm["X_pca"]` and `uns["pca"]`, or both under `key_added`, as `scanpy.pp.pca` does. The loadings go to
+    `varm["pca_loadings"]`, or `key_added + "_loadings"`. They apply to normalised, scaled and clipped values, whereas
+    scanpy applies its `varm["PCs"]` to `X`. So that key is not used, and what an earlier PCA left there is removed.
     """
     output = _anndata.target(adata, copy)
-    matrix = _anndata.expression(adata, layer)
+    matrix, _, chosen = _anndata.representation(adata, None, layer, None, {**options, "counts": True})
     found = _pca.pca(matrix, threads=threads, progress=progress, **_anndata.with_gene_mask(adata, options))
     model = found.model
-    loadings = np.zeros((adata.n_vars, model.loadings.shape[1]))
-    loadings[model.genes] = model.loadings
+    with listening(progress) as listener:
+        counts = as_counts(matrix, {"normalised": model.normalised})[0]
+        total = _core.total_variance(model, counts, threads_of(threads), listener)
+    features = _anndata.genes(adata, chosen["layer"]).index
+    loadings = np.zeros((len(features), model.loadings.shape[1]))
+    loadings[model.genes if matrix.kept is None else matrix.kept[model.genes]] = model.loadings
+    if not features.equals(adata.var_names):  # Those of `raw`.
+        loadings = loadings[find("adata.var_names", adata.var_names, features)]
+    key = key_added or "pca"
     output.obsm[key_added or "X_pca"] = found.embedding
-    output.varm[key_added or "PCs"] = loadings
-    output.uns[key_added or "pca"] = {
-        "params": _anndata.parameters({**options, "layer": layer, "normalised": model.normalised}),
+    output.varm.pop(key_added or "PCs", None)
+    output.varm[f"{key}_loadings"] = loadings
+    output.uns[key] = {
+        "params": _anndata.parameters({**options, "layer": chosen["layer"], "normalised": model.normalised}),
         "variance": model.component_deviations**2,
+        "variance_ratio": model.component_deviations**2 / (total or 1),
     }
     return output if copy else None
 
@@ -201,7 +214,7 @@ def leverage(
     **options: Any,
 ) -> AnnData | None:
     """Sets `obs[key_added]` to `skim.leverage`, and `uns[key_added]["params"]`. The matrix is chosen as in `sketch`."""
-    matrix, counts, chosen = _anndata.representation(adata, use_rep, layer, n_pcs)
+    matrix, counts, chosen = _anndata.representation(adata, use_rep, layer, n_pcs, options)
     output = _anndata.target(adata, copy)
     output.obs[key_added] = _leverage.leverage(
         matrix,

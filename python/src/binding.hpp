@@ -25,6 +25,7 @@ namespace skim::python {
 namespace nb = nanobind;
 
 void bind_matrices(nb::module_& module);
+void bind_rules(nb::module_& module);
 void bind_sketch(nb::module_& module);
 void bind_preprocess(nb::module_& module);
 void bind_summary(nb::module_& module);

@@ -4,7 +4,6 @@
 
 #include "binding.hpp"
 #include "skim/core/counts_in_memory.hpp"
-#include "skim/preprocess/value_kind.hpp"
 
 namespace skim::python {
 namespace {
@@ -84,21 +83,6 @@ Counts counts_on_demand(Index rows, Index cols, const nb::callable& read) {
             }};
 }
 
-detail::ValueKind kind_of(const Counts& counts) {
-    return without_gil([&] { return detail::kind_of(counts); });
-}
-
-/// The counts, which throw on reading a cell of another kind.
-Counts checked_as(const Counts& counts, detail::ValueKind kind) {
-    return detail::held_to(counts, kind, [](Index row, Index col, float value) {
-        throw std::invalid_argument(detail::message(
-            "cell ", row, ", gene ", col, " (counted from 0) holds ", value,
-            value < 0
-                ? ", which is neither a count nor its logarithm"
-                : ", another kind of value than the others; say what the matrix holds with normalised=True or False"));
-    });
-}
-
 }  // namespace
 
 void bind_matrices(nb::module_& module) {
@@ -109,13 +93,6 @@ void bind_matrices(nb::module_& module) {
     module.def("counts_in_memory", counts_in_memory);
     module.def("counts_on_demand", counts_on_demand);
     module.def("counts_from_dense", counts_from_dense, nb::keep_alive<0, 1>());
-    nb::enum_<detail::ValueKind>(module, "ValueKind")
-        .value("counts", detail::ValueKind::counts)
-        .value("logs", detail::ValueKind::logs)
-        .value("linear", detail::ValueKind::linear)
-        .value("negative", detail::ValueKind::negative);
-    module.def("kind_of", kind_of);
-    module.def("checked_as", checked_as, nb::keep_alive<0, 1>());
 }
 
 }  // namespace skim::python

@@ -17,6 +17,7 @@ NB_MODULE(_core, module) {
     module.attr("version") = std::string(skim::version);
     module.def("release_threads", [] { omp_pause_resource_all(omp_pause_soft); });
     skim::python::bind_matrices(module);
+    skim::python::bind_rules(module);
     skim::python::bind_sketch(module);
     skim::python::bind_preprocess(module);
     skim::python::bind_summary(module);

@@ -27,6 +27,11 @@ nb::object transform(nb::handle fields, const Counts& counts, int threads, nb::h
     return to_numpy(without_gil([&] { return project_pca(model, counts, execution_for(threads, listener)); }));
 }
 
+double variance_in_all(nb::handle fields, const Counts& counts, int threads, nb::handle listener) {
+    const PcaModel model = model_of(fields);
+    return without_gil([&] { return total_variance(model, counts, execution_for(threads, listener)); });
+}
+
 LeverageOptions leverage_options_for(const nb::dict& given, bool on_counts) {
     return leverage_options(given_options(given), on_counts);
 }
@@ -50,6 +55,7 @@ void bind_preprocess(nb::module_& module) {
     module.def("pca", pca_of);
     module.def("fit_sketch_pca", sketch_pca_of);
     module.def("project_pca", transform);
+    module.def("total_variance", variance_in_all);
     nb::class_<LeverageOptions>(module, "LeverageOptions").def(nb::new_(&leverage_options_for));
     module.def("leverage_of_cells", leverage_of_cells);
     module.def("leverage_of_counts", leverage_of_counts);

@@ -123,7 +123,7 @@ TEST_CASE("by default logarithms are not normalised again, and a mixture is refu
 
     RowMatrix<float> merged = counts;
     merged.row(299) = logs.row(299);
-    CHECK_THROWS_WITH(pca(counts_from_dense(merged)), ContainsSubstring("cell 299"));
+    CHECK_THROWS_WITH(pca(counts_from_dense(merged)), ContainsSubstring("row 299"));
     logs *= 100;
     CHECK_THROWS_WITH(pca(counts_from_dense(logs)), ContainsSubstring("large fractions"));
 }

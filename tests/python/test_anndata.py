@@ -69,10 +69,10 @@ def test_a_sketch_of_counts_is_evaluated_as_it_was_drawn(adata, counts):
 
 def test_antibodies_are_not_counted_as_genes(adata):
     adata.var["feature_types"] = ["Gene Expression"] * 190 + ["Antibody Capture"] * 10
-    with pytest.raises(ValueError, match="other features beside genes"):
-        skim.pp.pca(adata)
-    genes = adata[:, adata.var["feature_types"] == "Gene Expression"]
-    assert skim.pp.pca(genes, components=3, copy=True).varm["PCs"].shape == (190, 3)
+    genes = skim.pp.pca(adata[:, :190], components=3, copy=True)
+    skim.pp.pca(adata, components=3)
+    np.testing.assert_array_equal(adata.obsm["X_pca"], genes.obsm["X_pca"])
+    np.testing.assert_array_equal(adata.varm["pca_loadings"], np.r_[genes.varm["pca_loadings"], np.zeros((10, 3))])
 
 
 def test_a_backed_x_is_not_touched(adata, tmp_path, monkeypatch):
@@ -100,7 +100,7 @@ def test_backed_counts_stream(adata, counts, tmp_path, dense):
     assert backed.isbacked
     np.testing.assert_array_equal(backed.obs["leverage"], skim.leverage(counts, rank=5))
     np.testing.assert_array_equal(backed.obsm["X_pca"], skim.pca(counts, components=5).embedding)
-    assert backed.varm["PCs"].shape == (200, 5)
+    assert backed.varm["pca_loadings"].shape == (200, 5)
 
 
 def test_projection_matches_by_name_and_loses_nothing(adata, tmp_path):

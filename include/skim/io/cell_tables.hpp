@@ -39,7 +39,7 @@ struct CellValues {
 /// Every column of an h5ad's `obs` that is categorical or holds text, and none for another input.
 [[nodiscard]] SKIM_IO_API std::vector<Annotation> read_label_columns(const Dataset& input);
 
-/// The `obsm/X_pca` of the h5ad that `input` came from, if there is one.
+/// The principal components in the h5ad that `input` came from, if it has any.
 [[nodiscard]] SKIM_IO_API std::optional<Cells> pcs_beside(const Dataset& input);
 
 /// Reads the rows for `cells` from a table of numbers with a header. Its other rows may hold anything.

@@ -11,6 +11,7 @@
 
 #include "skim/core/selections.hpp"
 #include "skim/io/anndata/h5ad_matrix.hpp"
+#include "skim/io/anndata/h5ad_reader.hpp"
 #include "skim/io/anndata/h5ad_table.hpp"
 #include "skim/io/dataset/cell_matching.hpp"
 #include "skim/io/open.hpp"
@@ -131,8 +132,8 @@ SKIM_IO_API std::vector<Annotation> read_label_columns(const Dataset& input) {
 
 SKIM_IO_API std::optional<Cells> pcs_beside(const Dataset& input) {
     const detail::H5Scope scope(input.file);
-    const auto obsm = input.h5ad ? detail::H5Node(input.h5ad).find("obsm") : std::nullopt;
-    return obsm && obsm->find("X_pca") ? open_beside(input, {.embedding = "obsm/X_pca"}).embedding : std::nullopt;
+    const std::string path = input.h5ad ? detail::path_of_pcs(detail::H5Node(input.h5ad)) : "";
+    return path.empty() ? std::nullopt : open_beside(input, {.embedding = path}).embedding;
 }
 
 SKIM_IO_API std::vector<Annotation> read_annotations(const Dataset& input, const std::vector<std::string>& columns) {

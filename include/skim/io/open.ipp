@@ -10,6 +10,7 @@
 #include "skim/io/anndata/h5ad_reader.hpp"
 #include "skim/io/array/orientation.hpp"
 #include "skim/io/dataset/counts_or_logs.hpp"
+#include "skim/io/dataset/feature_filter.hpp"
 #include "skim/io/numpy/npy_reader.hpp"
 #include "skim/io/system/paths.hpp"
 #include "skim/io/tenx/matrix_market.hpp"
@@ -32,11 +33,10 @@ inline void check_options(const OpenOptions& options, Format format, std::string
             throw FileError(file, option, " is only for ", formats);
         }
     };
-    const bool is_tenx = format == Format::market || format == Format::tenx_h5;
     refuse(!options.embedding.empty() && options.embedding != "X", format == Format::h5ad, "`embedding`", "an h5ad");
     refuse(!options.layer.empty() && options.layer != "X", format == Format::h5ad, "`layer`", "an h5ad");
     refuse(!options.genome.empty(), format == Format::tenx_h5, "`genome`", "a 10x h5 file");
-    refuse(!options.feature_type.empty(), is_tenx || format == Format::h5ad, "`feature_type`", "10x files and h5ad");
+    refuse(!options.feature_type.empty(), format > Format::npy || options.wants_counts(), "`feature_type`", "counts");
     refuse(!options.barcodes.empty() || !options.features.empty(), format == Format::market,
            options.barcodes.empty() ? "`features_file`" : "`barcodes`", "Matrix Market");
     refuse(text.genes_in_rows, format < Format::tenx_h5, "`genes_in_rows`", "text, npy and Matrix Market");
@@ -44,41 +44,30 @@ inline void check_options(const OpenOptions& options, Format format, std::string
            format == Format::text, "an option on separators, headers or columns", "text");
 }
 
-/// Whether a matrix is too wide, too sparse and too whole to be an embedding.
-[[nodiscard]] inline bool looks_like_counts(const Counts& counts) {
-    constexpr Index widest_embedding = 200;
-    if (counts.cols() <= widest_embedding) {
-        return false;
-    }
-    SparseBuffer buffer;
-    const SparseBlock top = counts.read(0, std::min<Index>(counts.rows(), 8), buffer);
-    return std::ssize(top.values) < top.rows() * counts.cols() &&
-           std::ranges::any_of(top.values, [](float value) { return value > 1; }) &&
-           are_all(top.values, ValueKind::counts) && kind_of(counts) == ValueKind::counts;
+/// Whether the user, the format or the names say that the rows are cells.
+[[nodiscard]] inline bool rows_are_cells(const Dataset& dataset, const OpenOptions& options) {
+    return dataset.h5ad || options.text.genes_in_rows || options.text.all_columns ||
+           (!dataset.cell_names.empty() && is_barcode(dataset.cell_names[0]));
 }
 
 /// A file with one matrix, stored densely, is an embedding unless the user says otherwise.
 inline void set_dense(Dataset& dataset, const Cells& cells, const OpenOptions& options) {
-    const Counts counts = sparse_view(cells, dataset.file);
-    if (options.wants_counts()) {
-        set_counts(dataset, counts, kind_of(counts), options.normalised);
-        const bool has_barcodes = !dataset.cell_names.empty() && is_barcode(dataset.cell_names[0]);
-        if (!options.text.genes_in_rows && !options.text.all_columns && !has_barcodes) {
-            refuse_genes_as_cells(counts, dataset.file);
-        }
-    } else if (options.embedding.empty() && looks_like_counts(counts)) {
-        throw FileError(dataset.file, "its ", cells.cols(),
-                        " columns of whole numbers look like counts; give `counts`, ",
-                        "or `embedding=X` to use them as they are");
-    } else {
+    if (!options.wants_counts()) {
         dataset.embedding = cells;
+        return;
     }
+    const Counts counts = sparse_view(cells, dataset.file);
+    if (!rows_are_cells(dataset, options)) {
+        refuse_genes_as_cells(counts, dataset.file);
+    }
+    set_feature_types(dataset, {}, options);
+    set_counts(dataset, keep_features(counts, {}, options, dataset), options.normalised);
 }
 
 /// One that is stored sparsely is counts.
 inline void set_sparse(Dataset& dataset, const Counts& counts, const OpenOptions& options) {
     if (options.embedding.empty()) {
-        set_counts(dataset, counts, kind_of(counts), options.normalised);
+        set_counts(dataset, counts, options.normalised);
     } else {
         dataset.embedding = dense_view(counts);
     }
@@ -133,6 +122,10 @@ SKIM_IO_API Dataset open(const std::string& path, const OpenOptions& options, co
         dataset.gene_symbols = dataset.gene_ids = std::move(matrix.column_names);
         dataset.notes = std::move(matrix.notes);
         set_dense(dataset, matrix.cells, options);
+    }
+    if (dataset.embedding) {
+        const skim::detail::Stated stated{dataset.h5ad || !options.embedding.empty(), rows_are_cells(dataset, options)};
+        naming_file(dataset.source(), [&] { skim::detail::check_embedding(*dataset.embedding, stated); });
     }
     return dataset;
 }

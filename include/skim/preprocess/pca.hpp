@@ -20,6 +20,10 @@ namespace skim {
 [[nodiscard]] SKIM_API RowMatrix<float> project_pca(const PcaModel& model, const Counts& counts,
                                                     const Execution& execution = {});
 
+/// The summed variance of the model's genes once they are scaled and clipped, of which each component has a share.
+[[nodiscard]] SKIM_API double total_variance(const PcaModel& model, const Counts& counts,
+                                             const Execution& execution = {});
+
 /// `fit_pca` and `project_pca` on the same cells, which is faster than the two apart.
 [[nodiscard]] SKIM_API PcaResult pca(const Counts& counts, const PcaOptions& options = {},
                                      const Execution& execution = {});

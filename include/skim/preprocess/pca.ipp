@@ -171,6 +171,18 @@ SKIM_API RowMatrix<float> project_pca(const PcaModel& model, const Counts& count
                                     execution);
 }
 
+SKIM_API double total_variance(const PcaModel& model, const Counts& counts, const Execution& execution) {
+    detail::check_model(model, counts);
+    const detail::ColumnSums sums = detail::sum_columns(
+        detail::GeneScaling(model).sparse_part(detail::expression_of(counts, model.genes, model.normalisation, 0)),
+        execution);
+    double total = 0;
+    for (Index gene = 0; gene < std::ssize(model.genes); ++gene) {
+        total += detail::variance_of(sums(gene, 1), sums(gene, 2), counts.rows());
+    }
+    return total;
+}
+
 SKIM_API PcaResult pca(const Counts& counts, const PcaOptions& options, const Execution& execution) {
     auto [model, expression] = detail::fit_expression(counts, options, execution);
     RowMatrix<float> embedding = detail::embed_expression(model, expression, execution);

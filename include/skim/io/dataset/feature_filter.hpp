@@ -1,66 +1,61 @@
 #pragma once
 
-// Cell Ranger counts antibodies, guides and peaks beside genes, and may count several genomes.
+// Cuts a file's matrix down to the features of one type, and of one genome.
 
 #include <algorithm>
 #include <string>
 #include <vector>
 
+#include "skim/io/array/orientation.hpp"
 #include "skim/io/array/sparse_views.hpp"
 #include "skim/io/dataset/dataset.hpp"
+#include "skim/preprocess/feature_choice.hpp"
 
 namespace skim::io::detail {
 
-inline constexpr std::string_view gene_expression = "Gene Expression";
+using skim::detail::gene_expression;
 
-/// The first few different `labels`, for a message.
-[[nodiscard]] inline std::string distinct_listing(const Names& labels, std::span<const Index> rows) {
-    std::vector<std::string> distinct;
-    for (const Index row : rows) {
-        if (distinct.size() < 20 && !labels[row].empty() &&
-            std::find(distinct.begin(), distinct.end(), labels[row]) == distinct.end()) {
-            distinct.emplace_back(labels[row]);
-        }
+/// Sets the types of the features from their `names`, and from those of `columns` that hold types.
+inline void set_feature_types(Dataset& dataset, const Names& names, std::span<const Annotation> columns,
+                              const OpenOptions& options) {
+    dataset.feature_types.clear();
+    for (const std::string& type : skim::detail::types_of_features(names.strings(), columns, options.feature_type)) {
+        dataset.feature_types.push_back(type);
     }
-    return listing(distinct);
 }
 
-/// Takes `labels` as the types of the features, unless they are something else that another program put in that place.
 inline void set_feature_types(Dataset& dataset, const Names& labels, const OpenOptions& options) {
-    for (Index gene = 0; gene < labels.size() && dataset.feature_types.empty(); ++gene) {
-        if (!options.feature_type.empty() || is_one_of(labels[gene], {"geneexpression", "antibodycapture", "peaks"})) {
-            dataset.feature_types = labels;
-        }
-    }
+    set_feature_types(dataset, dataset.gene_ids, std::vector{annotate(labels, all_rows(labels.size()), labels.size())},
+                      options);
 }
 
-/// Narrows `kept` to the features whose label is `wanted`. One without a label is a gene.
-inline void keep_labelled(std::vector<Index>& kept, const Names& labels, std::string_view wanted,
-                          std::string_view option, Dataset& dataset) {
-    const auto others = std::stable_partition(kept.begin(), kept.end(), [&, name = folded(wanted)](Index feature) {
-        return name == folded(labels.empty() || labels[feature].empty() ? gene_expression : labels[feature]);
+/// Narrows `kept` to the features of one genome.
+inline void keep_genome(std::vector<Index>& kept, const Names& genomes, const std::string& wanted, Dataset& dataset) {
+    const auto others = std::erase_if(kept, [&, name = folded(wanted)](Index feature) {
+        return genomes.empty() || folded(genomes[feature]) != name;
     });
-    if (others == kept.end()) {
-        return;
+    if (kept.empty()) {
+        std::vector<std::string> all = genomes.strings();
+        std::erase(all, "");
+        all.erase(std::unique(all.begin(), all.end()), all.end());
+        throw FileError(dataset.file, "no feature is of ", excerpt(wanted), "; for `genome` it has ", listing(all));
     }
-    const std::string rest = labels.empty() ? "no such labels" : distinct_listing(labels, {others, kept.end()});
-    if (others == kept.begin()) {
-        throw FileError(dataset.file, "no feature is of ", excerpt(wanted), "; for ", option, " it has ", rest);
+    if (others > 0) {
+        dataset.notes.push_back(message("left out ", others, " features of other genomes; see `genome`"));
     }
-    dataset.notes.push_back(message("left out ", kept.end() - others, " features of ", rest, "; see ", option));
-    kept.erase(others, kept.end());
 }
 
 /// The features of `counts` that `options` ask for. The names in `dataset` are cut down to match.
 [[nodiscard]] inline Counts keep_features(const Counts& counts, const Names& genomes, const OpenOptions& options,
                                           Dataset& dataset) {
-    std::vector<Index> kept = all_rows(counts.cols());
-    if (folded(options.feature_type) != "all") {
-        keep_labelled(kept, dataset.feature_types,
-                      options.feature_type.empty() ? gene_expression : options.feature_type, "`feature_type`", dataset);
+    auto [kept, note] = naming_file(dataset.file, [&] {
+        return skim::detail::choose_features(counts.cols(), dataset.feature_types.strings(), options.feature_type);
+    });
+    if (!note.empty()) {
+        dataset.notes.push_back(note);
     }
     if (!options.genome.empty()) {
-        keep_labelled(kept, genomes, options.genome, "`genome`", dataset);
+        keep_genome(kept, genomes, options.genome, dataset);
     }
     if (std::ssize(kept) == counts.cols()) {
         return counts;

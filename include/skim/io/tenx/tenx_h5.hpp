@@ -55,7 +55,7 @@ namespace skim::io::detail {
     dataset.cell_names = names("barcodes", shape[1]);
     dataset.gene_ids = names(has_features ? "features/id" : "genes", shape[0]);
     dataset.gene_symbols = names(has_features ? "features/name" : "gene_names", shape[0]);
-    dataset.feature_types = optional("features/feature_type");
+    set_feature_types(dataset, optional("features/feature_type"), options);
     return keep_features(compressed_group(group, shape[1], shape[0], options.text.memory_limit),
                          optional("features/genome"), options, dataset);
 }

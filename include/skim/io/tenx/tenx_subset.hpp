@@ -69,8 +69,7 @@ inline void write_market(Output& folder, const Counts& counts, std::span<const I
     skim::detail::parallel_for(std::ssize(picks), sparse_step(counts), execution, "counting", [&](const auto& chunk) {
         const std::span<const float> values = read(chunk.first, chunk.count).values;
         entries += std::ssize(values);
-        if (!are_all(values, ValueKind::counts) ||
-            std::ranges::any_of(values, [](float value) { return value > 2e9F; })) {
+        if (!are_counts(values) || std::ranges::any_of(values, [](float value) { return value > 2e9F; })) {
             whole = false;
         }
     });
