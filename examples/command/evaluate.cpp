@@ -130,8 +130,8 @@ void run_evaluate(const EvaluateArguments& arguments) {
     const io::StoredSketch sketch(arguments.sketch);
     const io::Dataset input = arguments.input.open(run, &sketch);
     const Selection picks = sketch.picks(input);
-    const std::vector<io::Annotation> labels =
-        arguments.meta.read(input, {arguments.label, arguments.by}, {picks.indices});
+    const std::vector<io::Annotation> labels = arguments.meta.read(
+        input, {arguments.label, arguments.by}, {.cells = picks.indices, .columns = {arguments.label}});
     const std::optional<Cells> umap = arguments.report.read_umap(input);
     const Cells cells = space_of(sketch, input, arguments.preprocess, run);
 

@@ -68,12 +68,13 @@ ProjectOptions check_project(const ProjectArguments& arguments) {
 std::vector<io::Annotation> read_labels(const ProjectArguments& arguments, const io::StoredSketch& sketch,
                                         const io::Dataset& input, std::span<const Index> rows) {
     if (!arguments.meta.path.empty() || !sketch.is_h5ad()) {
-        return arguments.meta.read(input, arguments.labels, {rows});
+        return arguments.meta.read(input, arguments.labels, {.cells = rows, .columns = arguments.labels});
     }
     std::vector<io::Annotation> columns;
     for (const std::string& label : arguments.labels) {
         const bool from_input = !sketch.has_column(label) && std::ranges::count(input.obs_columns, label) > 0;
-        columns.push_back(MetaArguments{from_input ? "" : arguments.sketch}.read(input, {label}, {rows})[0]);
+        columns.push_back(MetaArguments{from_input ? "" : arguments.sketch}.read(
+            input, {label}, {.cells = rows, .columns = {label}})[0]);
     }
     return columns;
 }

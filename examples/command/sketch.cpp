@@ -148,7 +148,7 @@ void run_sketch(const SketchArguments& arguments) {
     std::vector<std::string> headings = arguments.labels;
     headings.push_back(arguments.groups.by);  // Last, where `options_for` looks for it.
     const std::vector<io::Annotation> columns =
-        arguments.meta.read(input, headings, {.all = !arguments.groups.by.empty()});
+        arguments.meta.read(input, headings, {.all = !arguments.groups.by.empty(), .columns = arguments.labels});
     const std::optional<Cells> umap = arguments.report.read_umap(input);
     const bool needs_counts = subset != nullptr && format == io::SubsetFormat::tenx_folder && !input.counts;
     const auto counts = needs_counts ? std::optional(io::counts_beside(input, run.working())) : std::nullopt;

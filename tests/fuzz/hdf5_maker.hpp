@@ -13,9 +13,7 @@ public:
     Hdf5Maker(const std::string& path, FuzzedDataProvider& choices) : choices_(&choices) {
         const io::detail::H5Scope scope;
         // Allows LZF to be asked for. It then declines to pack each chunk, unless one is written raw.
-        static const H5Z_class2_t lzf{H5Z_CLASS_T_VERS, io::detail::lzf_filter, 1, 1, "lzf", nullptr,
-                                      nullptr,          io::detail::undo_lzf};
-        H5Zregister(&lzf);
+        (void)io::detail::has_filter(io::detail::lzf_filter);
         const H5Id access = H5Pcreate(H5P_FILE_ACCESS);
         H5Pset_libver_bounds(access, below(4) == 3 ? H5F_LIBVER_LATEST : H5F_LIBVER_EARLIEST, H5F_LIBVER_LATEST);
         file_ = H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access);

@@ -12,10 +12,12 @@
 
 namespace skim::io {
 
-/// The cells that must have a row in a table. Their labels may still be missing.
+/// What a table must have. The labels of its cells may still be missing.
 struct Required {
     std::span<const Index> cells = {};
     bool all = false;
+    /// Columns that must be in the table itself, as an older one in the input would be the wrong one.
+    std::vector<std::string> columns = {};
 };
 
 /// Numbers for some cells, such as a sketch's UMAP.
@@ -30,7 +32,7 @@ struct CellValues {
                                                                    const std::vector<std::string>& columns);
 
 /// Reads `columns` of the table at `path`, or of the `obs` of an h5ad, as labels of the input's cells. A cell that has
-/// no row has no label. A column that the table lacks is taken from the input's `obs`, if that has it.
+/// no row has no label. A column that the table lacks is taken from the input's `obs`, unless it is required.
 /// @throws FileError if a column or a required cell is absent, or a name is repeated.
 [[nodiscard]] SKIM_IO_API std::vector<Annotation> read_annotations(const std::string& path, const Dataset& input,
                                                                    const std::vector<std::string>& columns,
@@ -45,7 +47,7 @@ struct CellValues {
 /// Reads the rows for `cells` from a table of numbers with a header. Its other rows may hold anything.
 /// "FILE.h5ad:KEY" names a column of its `obs` or an entry of its `obsm`; without a key, the one entry that is no PCA
 /// and no UMAP.
-/// With `allow_missing`, an empty field, NA and their like become NaN.
+/// With `allow_missing`, an empty field, NA, Inf and their like become NaN.
 /// @throws FileError if one of `cells` has no row, or a value that is not a finite number.
 [[nodiscard]] SKIM_IO_API CellValues read_cell_values(const std::string& path, const Dataset& input,
                                                       std::span<const Index> cells, bool allow_missing = false);

@@ -36,15 +36,26 @@ namespace detail {
     return '.';
 }
 
+/// Whether the input's `obs` stands in for a column that is not among a table's `headings`.
+[[nodiscard]] inline bool is_left_to_obs(const std::string& column, std::span<const std::string> headings,
+                                         std::string_view file, const Dataset& input, const Required& required) {
+    return std::ranges::count(required.columns, column) == 0 && !find_place(column, headings, file) &&
+           find_place(column, input.obs_columns, input.file);
+}
+
 [[nodiscard]] inline std::vector<Annotation> h5ad_annotations(const H5adTable& table, const Dataset& input,
                                                               const std::vector<std::string>& columns,
                                                               const Required& required) {
     const H5Scope scope(table.file());
     const std::vector<Index> cells = table.cells(input, required.cells);
-    require_cells(cells, required.cells, required.all, input, table.file());
     std::vector<Annotation> annotations;
     for (const std::string& column : columns) {
         const std::vector<std::string>& headings = table.obs().columns();
+        if (is_left_to_obs(column, headings, table.file(), input, required)) {
+            annotations.push_back(std::move(read_annotations(input, {column})[0]));
+            continue;
+        }
+        require_cells(cells, required.cells, required.all, input, table.file());
         const Annotation own =
             table.obs().annotation(headings[place_of(column, headings, table.file() + " (obs)")], table.rows());
         Annotation& all =
@@ -69,7 +80,7 @@ namespace detail {
 }
 
 /// The numbers under `key` for every row of an h5ad.
-[[nodiscard]] inline CellValues h5ad_values(const H5adTable& table, std::string key) {
+[[nodiscard]] inline CellValues h5ad_values(const H5adTable& table, std::string key, bool allow_missing) {
     const H5Scope scope(table.file());
     const std::optional<H5Node> obsm = table.root().find("obsm");
     std::vector<std::string> entries = obsm ? obsm->children() : std::vector<std::string>();
@@ -82,7 +93,7 @@ namespace detail {
         CellValues found{{key}, RowMatrix<double>(table.rows(), 1)};
         for (Index row = 0; row < table.rows(); ++row) {
             const std::optional<double> number = row < texts.size() ? to_number(texts[row], '.') : std::nullopt;
-            if (!number && row < texts.size() && !is_missing_label(texts[row]) && !texts[row].ends_with("inf")) {
+            if (!number && row < texts.size() && !is_missing(texts[row])) {
                 throw FileError(table.file(), "column ", excerpt(key), " holds ", excerpt(texts[row]),
                                 ", which is no number");
             }
@@ -95,8 +106,17 @@ namespace detail {
                         key.empty() ? "say which numbers to take" : "there are no numbers " + excerpt(key), ", as in ",
                         table.file(), ":KEY, for a column of obs or an entry of obsm, which has ", listing(entries));
     }
-    const Cells cells = read_h5ad_matrix(obsm->at(key), "", table.rows(), default_memory_limit, {}).cells();
-    CellValues found{{}, skim::detail::copy_rows(cells, all_rows(cells.rows()), {})};
+    const H5Node node = obsm->at(key);
+    const Cells cells = read_h5ad_matrix(node, "", table.rows(), default_memory_limit, {}).cells();
+    CellValues found{{}, RowMatrix<double>(cells.rows(), cells.cols())};
+    if (allow_missing && !node.is_group()) {
+        const std::span values(found.values.data(), static_cast<std::size_t>(found.values.size()));
+        numbers_of(H5Array(node)).read(0, values);
+        std::ranges::replace_if(
+            values, [](double value) { return std::isinf(value); }, std::numeric_limits<double>::quiet_NaN());
+    } else {
+        found.values = skim::detail::copy_rows(cells, all_rows(cells.rows()), {});
+    }
     for (Index col = 1; col <= cells.cols(); ++col) {
         found.columns.push_back(message(key.starts_with("X_") ? key.substr(2) : key, "_", col));
     }
@@ -163,13 +183,19 @@ SKIM_IO_API std::vector<Annotation> read_annotations(const std::string& path, co
     const std::vector<Index> cells = detail::match_rows(table, input, required.cells);
     std::vector<Annotation> annotations;
     for (const std::string& column : columns) {
-        if (table.find(column) == nullptr && detail::find_place(column, input.obs_columns, input.file)) {
+        if (detail::is_left_to_obs(column, table.headings, table.file, input, required)) {
             annotations.push_back(std::move(read_annotations(input, {column})[0]));
             continue;
         }
         const std::size_t place = detail::place_of(column, table.headings, table.file);
         detail::require_cells(cells, required.cells, required.all, input, table.file);
-        annotations.push_back(detail::annotate(table.columns[place], cells, input.rows()));
+        std::vector<Index> labelled = cells;
+        for (Index row = 0; row < table.rows(); ++row) {
+            if (detail::is_missing_label(table.columns[place][row]) && !table.literal.contains({place, row})) {
+                labelled[row] = -1;
+            }
+        }
+        annotations.push_back(detail::annotate(table.columns[place], labelled, input.rows()));
         annotations.back().name = table.headings[place];
     }
     return annotations;
@@ -181,7 +207,7 @@ SKIM_IO_API CellValues read_cell_values(const std::string& path, const Dataset& 
         const detail::H5adTable table(h5ad->first);
         const std::vector<Index> matched = table.cells(input, cells);
         detail::require_cells(matched, cells, false, input, table.file());
-        const CellValues all = detail::h5ad_values(table, h5ad->second);
+        const CellValues all = detail::h5ad_values(table, h5ad->second, allow_missing);
         return {all.columns, all.values(skim::detail::rows_at(detail::rows_by_cell(matched, input.rows()), cells),
                                         Eigen::indexing::all)};
     }
@@ -210,7 +236,7 @@ SKIM_IO_API CellValues read_cell_values(const std::string& path, const Dataset& 
         for (Index row = 0; row < result.values.rows(); ++row) {
             const std::string_view field = table.columns[columns[col]][row_of[cells[row]]];
             const std::optional<double> number = detail::to_number(field, decimal);
-            if (!number && !(allow_missing && detail::is_missing_label(field))) {
+            if (!number && !(allow_missing && detail::is_missing(field))) {
                 throw FileError(table.file, "cell ", detail::describe_cell(input.cell_names, cells[row]), ", column ",
                                 detail::excerpt(result.columns[col]), ": ", detail::excerpt(field),
                                 " is not a finite number with a decimal ", decimal == '.' ? "point" : "comma");

@@ -17,7 +17,7 @@ namespace skim::io {
 ///
 /// Large matrices stay on disk, so a fault in their values may only be thrown when those are read.
 /// @throws FileError naming the fault, or the option that settles an ambiguous file.
-[[nodiscard]] SKIM_IO_API Dataset open(const std::string& path, const OpenOptions& options = {},
+[[nodiscard]] SKIM_IO_API Dataset open(const std::string& given, const OpenOptions& options = {},
                                        const Execution& execution = {});
 
 /// Reads another matrix of the h5ad that `input` came from, which may have been a pipe.
@@ -25,7 +25,7 @@ namespace skim::io {
                                               const Execution& execution = {});
 
 /// The files that `open()` would read, so that no output replaces them.
-[[nodiscard]] SKIM_IO_API std::vector<std::string> input_files(const std::string& path,
+[[nodiscard]] SKIM_IO_API std::vector<std::string> input_files(const std::string& given,
                                                                const OpenOptions& options = {});
 
 }  // namespace skim::io

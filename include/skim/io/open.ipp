@@ -12,6 +12,7 @@
 #include "skim/io/dataset/counts_or_logs.hpp"
 #include "skim/io/dataset/feature_filter.hpp"
 #include "skim/io/numpy/npy_reader.hpp"
+#include "skim/io/system/other_formats.hpp"
 #include "skim/io/system/paths.hpp"
 #include "skim/io/tenx/matrix_market.hpp"
 #include "skim/io/tenx/tenx_folder.hpp"
@@ -83,6 +84,10 @@ inline void set_sparse(Dataset& dataset, const Counts& counts, const OpenOptions
         }
         return read_h5ad(root, options, execution);
     }
+    if (root.find("row_attrs") && root.find("col_attrs")) {
+        refuse_format(dataset.file, "a loom file",
+                      "in Python, save it by scanpy.read_loom(path).write_h5ad('cells.h5ad')");
+    }
     if (tenx_groups(root).empty()) {
         throw FileError(dataset.file, "this HDF5 file is neither an h5ad nor a 10x matrix; it holds ",
                         listing(root.children()));
@@ -94,17 +99,20 @@ inline void set_sparse(Dataset& dataset, const Counts& counts, const OpenOptions
 
 }  // namespace detail
 
-SKIM_IO_API Dataset open(const std::string& path, const OpenOptions& options, const Execution& execution) {
+SKIM_IO_API Dataset open(const std::string& given, const OpenOptions& options, const Execution& execution) {
     using namespace detail;
     options.check();
+    refuse_other_format(given, input_name(given), "");
+    const std::string path = input_at(given);
     Dataset dataset{.file = input_name(path)};
     InputStream stream(is_folder(path) ? matrix_in(path) : path);
-    const std::string start(stream.peek(32));
+    const std::string start(stream.peek(512));
+    refuse_other_format(path, dataset.file, start);
     if (is_folder(path) || is_matrix_market(start) || stem_of(path, {"mtx"})) {
         check_options(options, Format::market, dataset.file);
         TextSource source(std::move(stream));
         set_sparse(dataset, read_market(source, market_files(path, options), options, execution, dataset), options);
-    } else if (start.starts_with(hdf5_magic)) {
+    } else if (!start.starts_with(npy_magic) && is_hdf5(stream)) {
         dataset = read_hdf5(H5Node(open_hdf5(stream, execution)), options, execution);
     } else if (stem_of(path, {"h5", "h5ad", "npy"}) && !start.starts_with(npy_magic)) {
         throw FileError(dataset.file,
@@ -137,7 +145,9 @@ SKIM_IO_API Dataset open_beside(const Dataset& input, const OpenOptions& options
     return detail::read_hdf5(detail::H5Node(input.h5ad), options, execution);
 }
 
-SKIM_IO_API std::vector<std::string> input_files(const std::string& path, const OpenOptions& options) {
+SKIM_IO_API std::vector<std::string> input_files(const std::string& given, const OpenOptions& options) {
+    detail::refuse_other_format(given, input_name(given), "");
+    const std::string path = detail::input_at(given);
     if (!detail::is_folder(path) && !detail::stem_of(path, {"mtx"})) {
         return {path, options.barcodes, options.features};
     }

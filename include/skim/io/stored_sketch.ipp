@@ -23,6 +23,7 @@ namespace detail {
 
 /// The recorded PCA, if `input` has its genes in their places.
 [[nodiscard]] inline std::optional<PcaModel> recorded_pca(const H5adTable& table, const Dataset& input) {
+    const H5Scope scope(table.file());
     if (table.numbers<Index>("pca/matrix_genes") != std::vector{input.cols()}) {
         return std::nullopt;
     }
@@ -107,6 +108,7 @@ SKIM_IO_API Selection StoredSketch::picks(const Dataset& input) const {
     if (!table_) {
         return read_sketch(path_, input);
     }
+    const detail::H5Scope scope(table_->file());
     Selection picks{rows(input), {}};
     const std::string column = table_->key() + "_weight";
     const double equal = static_cast<double>(input.rows()) / static_cast<double>(table_->rows());

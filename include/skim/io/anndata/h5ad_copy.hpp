@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "skim/io/anndata/h5ad_gather.hpp"
+#include "skim/io/anndata/h5ad_slots.hpp"
 
 namespace skim::io::detail {
 
@@ -41,8 +42,9 @@ private:
 
 class H5adCopier {
 public:
-    H5adCopier(const H5Node& root, Index cells, const Selection& sketch, const Execution& execution)
-        : root_(root), cells_(cells), sketch_(&sketch), execution_(&execution) {}
+    H5adCopier(const H5Node& root, Index cells, const Selection& sketch, NumberedGroups& numbered,
+               const Execution& execution)
+        : root_(root), cells_(cells), sketch_(&sketch), numbered_(&numbered), execution_(&execution) {}
 
     /// Returns the paths that were left out.
     [[nodiscard]] std::vector<std::string> copy_to(const H5Target& target) && {
@@ -64,12 +66,21 @@ private:
             if (H5Tget_class(type) != H5T_REFERENCE) {
                 H5Values values(type, space, node.reader_of(attribute), node);
                 target.set(name.c_str(), type, space, values.data());
-            } else if (const std::size_t slash = node.path.rfind('/'); name == "categories" && slash != npos) {
+            } else if (name == "categories") {
                 // anndata 0.7 refers to them by address, which is known once all is written.
-                references_.emplace_back(target,
-                                         node.path.substr(0, slash) + "/__categories" + node.path.substr(slash));
+                references_.emplace_back(target, levels_of(node.path));
             }
         }
+    }
+
+    /// Where anndata 0.7 keeps the levels of a column. One called "CD4/CD8" lies a group further down in its table.
+    [[nodiscard]] std::string levels_of(const std::string& column) const {
+        for (std::size_t slash = column.find('/'); slash != npos; slash = column.find('/', slash + 1)) {
+            if (std::string path = column.substr(0, slash) + "/__categories" + column.substr(slash); root_.find(path)) {
+                return path;
+            }
+        }
+        throw FileError(root_.file->name, "the file is damaged: the categories of ", excerpt(column), " are missing");
     }
 
     /// @param by_cell Whether the first axis of what the group holds runs over cells.
@@ -80,8 +91,12 @@ private:
         }
         copy_attributes(node, target);
         const bool is_categorical = node.text("encoding-type") == "categorical";
-        for (const std::string& name : node.children()) {
-            const H5Node child = node.at(name);
+        if (node.numbering) {
+            const std::vector<Index> shape = node.integers("df:shape");
+            numbered_->add(node.path, target, *node.numbering, shape.empty() ? -1 : by_cell ? picks() : shape[0]);
+        }
+        for (std::size_t place = 0; const std::string& name : node.children()) {
+            const H5Node child = node.numbering ? node.member(place++) : node.at(name);
             const std::string& path = child.path;
             const bool is_levels = name == "__categories" || (is_categorical && name == "categories");
             const bool has_cells = (by_cell && !is_levels) || path == "X" || path == "obs" || path == "obsm" ||
@@ -93,7 +108,8 @@ private:
             } else if (node.path == "obs" && name == weight_column) {
                 left_out_.push_back("the former " + path);
             } else {
-                copy_element(child, target, name, has_cells && child.text("encoding-type") != "null");
+                copy_element(child, target, node.numbering ? numbered_->append(node.path, name) : name,
+                             has_cells && child.text("encoding-type") != "null");
             }
         }
     }
@@ -103,6 +119,7 @@ private:
             copy_array(H5Array(node), parent, name, by_cell);
             return;
         }
+        node.require_known(by_cell);
         const H5Target target = parent.group(name);
         if (const std::optional<SparseLayout> layout = by_cell ? sparse_layout(node) : std::nullopt) {
             copy_sparse(node, *layout, target);
@@ -110,11 +127,14 @@ private:
         }
         copy_group(node, target, by_cell);
         if (node.path == "obs") {
-            std::vector<std::string> columns = node.texts("column-order");
-            std::erase(columns, weight_column);
-            columns.emplace_back(weight_column);
-            target.set_texts("column-order", columns);
-            target.list(weight_column, picks(), H5T_NATIVE_DOUBLE, sketch_->weights.data()).encode("array", "0.2.0");
+            if (!node.numbering) {
+                std::vector<std::string> columns = node.texts("column-order");
+                std::erase(columns, weight_column);
+                columns.emplace_back(weight_column);
+                target.set_texts("column-order", columns);
+            }
+            target.list(numbered_->link("obs", weight_column), picks(), H5T_NATIVE_DOUBLE, sketch_->weights.data())
+                .encode("array", "0.2.0");
         } else if (const std::vector<Index> shape = node.integers("shape"); node.path == "raw" && shape.size() == 2) {
             target.set_shape("shape", picks(), shape[1]);
         }
@@ -202,6 +222,7 @@ private:
     H5Node root_;
     Index cells_;
     const Selection* sketch_;
+    NumberedGroups* numbered_;
     const Execution* execution_;
     std::vector<std::pair<H5Target, std::string>> references_;
     std::vector<std::string> left_out_;

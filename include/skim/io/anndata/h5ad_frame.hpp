@@ -8,6 +8,7 @@
 
 #include "skim/io/dataset/annotation.hpp"
 #include "skim/io/hdf5/h5_numbers.hpp"
+#include "skim/io/system/utf8.hpp"
 
 namespace skim::io::detail {
 
@@ -25,9 +26,20 @@ template <typename Value>
     return texts;
 }
 
+[[nodiscard]] inline Names utf8_strings(const H5Array& array) {
+    Names names = array.strings();
+    for (Index row = 0; row < names.size(); ++row) {
+        if (utf8_length(names[row]) < names[row].size()) {
+            throw FileError(array.source(), "entry ", row,
+                            " (counting from 0) is not UTF-8 text; save the file in UTF-8");
+        }
+    }
+    return names;
+}
+
 [[nodiscard]] inline Names array_as_text(const H5Array& array) {
     const std::optional<NumberType> type = array.number_type();
-    return !type               ? array.strings()
+    return !type               ? utf8_strings(array)
            : type->kind != 'f' ? numbers_as_text<Index>(array)
            : type->size == 8   ? numbers_as_text<double>(array)
                                : numbers_as_text<float>(array);
@@ -57,16 +69,22 @@ template <typename Value>
 class H5Frame {
 public:
     explicit H5Frame(H5Node node) : node_(std::move(node)) {
-        if (node_.is_group()) {
-            index_ = node_.text("_index");
+        node_.require_known(true);
+        std::vector<Index> place = {0};  // Of the index among the columns.
+        if (node_.listed) {
+            columns_ = *node_.listed;
+            place = node_.integers("df:index");
+        } else if (!node_.is_group()) {
+            columns_ = fields_of(H5Array(node_).type);
+        } else if (const std::string index = node_.text("_index"); !index.empty()) {
             columns_ = node_.texts("column-order");
-        } else if (columns_ = fields_of(H5Array(node_).type); !columns_.empty()) {
-            index_ = columns_[0];
-            columns_.erase(columns_.begin());
+            columns_.insert(columns_.begin(), index);
         }
-        if (index_.empty()) {
+        if (place.size() != 1 || place[0] < 0 || place[0] >= std::ssize(columns_)) {
             throw FileError(node_.source(), "the file is damaged: this should be a table with an index");
         }
+        index_ = columns_[place[0]];
+        columns_.erase(columns_.begin() + place[0]);
     }
 
     [[nodiscard]] const std::vector<std::string>& columns() const { return columns_; }
@@ -78,7 +96,16 @@ public:
             return H5Array(node_, column);
         }
         const H5Node member = node_.at(column);
-        return H5Array(member.find("codes").value_or(member));
+        return H5Array(!member.is_group() ? member : member.at(member.find("codes") ? "codes" : "values"));
+    }
+
+    /// The first row that a column of nullable values has masked as missing, if any.
+    [[nodiscard]] std::optional<Index> first_masked(const std::string& column) const {
+        const std::optional<H5Node> node = node_.is_group() ? node_.at(column).find("mask") : std::nullopt;
+        const std::vector<std::int32_t> mask =
+            node ? read_all<std::int32_t>(H5Array(*node)) : std::vector<std::int32_t>();
+        const auto found = std::ranges::find(mask, 1);
+        return found == mask.end() ? std::nullopt : std::optional(found - mask.begin());
     }
 
     /// A column as text, which is empty where a value is missing.
@@ -113,8 +140,7 @@ public:
 
     /// Whether a column is categorical, or holds text.
     [[nodiscard]] bool holds_labels(const std::string& column) const {
-        const std::optional<H5Node> values = node_.is_group() ? node_.at(column).find("values") : std::nullopt;
-        return categories(column) || (values ? H5Array(*values) : array(column)).holds_strings();
+        return categories(column) || array(column).holds_strings();
     }
 
     /// Where the levels of a column are, if it is categorical.

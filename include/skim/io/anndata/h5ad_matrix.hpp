@@ -24,6 +24,7 @@ struct SparseLayout {
     if (format != "csr_matrix" && format != "csc_matrix") {
         return std::nullopt;
     }
+    node.require_known();
     const char* attribute = old.empty() ? "shape" : "h5sparse_shape";
     const std::vector<Index> shape = node.integers(attribute);
     if (shape.size() != 2 || shape[0] < 0 || shape[1] < 0) {
@@ -40,6 +41,10 @@ struct SparseLayout {
     for (const std::string& name : frame.columns()) {
         if (frame.categories(name) || !frame.array(name).number_type()) {
             throw FileError(node.source(), "column ", excerpt(name), " holds labels, so this is not an embedding");
+        }
+        if (const std::optional<Index> row = frame.first_masked(name)) {
+            throw FileError(node.source(), "row ", *row, " (counting from 0) of column ", excerpt(name),
+                            " is missing, and every value must be a finite number");
         }
         columns.push_back(numbers_of(frame.array(name), memory_limit / frame.columns().size()));
         if (columns.back().size != rows || columns.back().width != 1) {

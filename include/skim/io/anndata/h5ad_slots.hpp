@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <string>
 #include <type_traits>
 #include <variant>
@@ -52,13 +53,7 @@ struct SlotWriter {
         scalar(text_type(), static_cast<const void*>(&text), "string");
     }
 
-    void operator()(const std::vector<std::string>& texts) const {
-        Names names;
-        std::ranges::for_each(texts, [&](const std::string& text) { names.push_back(text); });
-        const H5Target list = parent.dataset(name, text_type(), space_of({names.size()}));
-        list.write_names(names, text_type());
-        list.encode("string-array", "0.2.0");
-    }
+    void operator()(const std::vector<std::string>& texts) const { parent.write_texts(name, texts); }
 
     template <typename Value>
     void operator()(const std::vector<Value>& values) const {
@@ -92,18 +87,66 @@ struct SlotWriter {
     }
 };
 
-inline void remove_member(const H5Target& group, const std::string& name) {
-    if (H5Lexists(group.id, name.c_str(), H5P_DEFAULT) > 0) {
-        group.check(H5Ldelete(group.id, name.c_str(), H5P_DEFAULT));
+/// The groups of an output whose members are numbered, by their paths.
+class NumberedGroups {
+public:
+    /// @param rows Those of a data frame, or -1 for a dictionary.
+    void add(const std::string& path, const H5Target& group, Numbering numbering, Index rows) {
+        groups_.emplace(path, Group{group, numbering, rows});
     }
-}
 
-/// The group `name`, which is made a dictionary if it is new.
-[[nodiscard]] inline H5Target dictionary_in(const H5Target& parent, const std::string& name) {
-    if (H5Lexists(parent.id, name.c_str(), H5P_DEFAULT) > 0) {
-        return {parent.check(H5Oopen(parent.id, name.c_str(), H5P_DEFAULT)), parent.file};
+    [[nodiscard]] bool contains(const std::string& path) const { return groups_.contains(path); }
+
+    /// Lists a further member of such a group, and returns its link.
+    [[nodiscard]] std::string append(const std::string& path, const std::string& name) {
+        Group& group = groups_.at(path);
+        group.names.push_back(name);
+        return group.numbering.link(group.names.size() - 1);
     }
-    H5Target group = parent.group(name);
+
+    /// The link that the member `name` of any group has, or is to have.
+    [[nodiscard]] std::string link(const std::string& path, std::string name) {
+        if (!contains(path)) {
+            std::ranges::replace(name, '/', '_');  // HDF5 has no such names.
+            return name;
+        }
+        const Group& group = groups_.at(path);
+        const auto found = std::ranges::find(group.names, name);
+        return found == group.names.end() ? append(path, name) : group.numbering.link(found - group.names.begin());
+    }
+
+    /// Forgets the groups from `path` down, which have been removed.
+    void forget(const std::string& path) {
+        std::erase_if(groups_, [&](const auto& entry) { return (entry.first + "/").starts_with(path + "/"); });
+    }
+
+    /// Writes the lists of names, once all members are there.
+    void finish() const {
+        for (const auto& [path, group] : groups_) {
+            group.target.write_texts(group.numbering.list, group.names);
+            if (group.rows >= 0) {
+                group.target.set_shape("df:shape", group.rows, std::ssize(group.names));
+            }
+        }
+    }
+
+private:
+    struct Group {
+        H5Target target;
+        Numbering numbering;
+        Index rows;
+        std::vector<std::string> names = {};
+    };
+
+    std::map<std::string, Group> groups_;
+};
+
+/// The group at `link`, which is made a dictionary if it is new.
+[[nodiscard]] inline H5Target dictionary_in(const H5Target& parent, const std::string& link) {
+    if (parent.has(link)) {
+        return {parent.check(H5Oopen(parent.id, link.c_str(), H5P_DEFAULT)), parent.file};
+    }
+    H5Target group = parent.group(link);
     group.encode("dict", "0.1.0");
     return group;
 }
@@ -111,33 +154,39 @@ inline void remove_member(const H5Target& group, const std::string& name) {
 /// Adds slots to an h5ad, in place of any of the same paths. An entry of `uns` is replaced whole.
 /// @param columns Those that `obs` has.
 /// @return The paths that a file older than anndata 0.7 has no place for.
-inline std::vector<std::string> write_slots(const H5Target& root, const Slots& slots,
-                                            std::vector<std::string> columns) {
+inline std::vector<std::string> write_slots(const H5Target& root, const Slots& slots, std::vector<std::string> columns,
+                                            NumberedGroups numbered = {}) {
     for (const auto& [path, slot] : slots) {
         if (path.starts_with("uns/")) {
-            remove_member(dictionary_in(root, "uns"), path.substr(4, path.find('/', 4) - 4));
+            const std::string entry = path.substr(0, path.find('/', 4));
+            numbered.forget(entry);
+            dictionary_in(root, "uns").remove(numbered.link("uns", entry.substr(4)));
         }
     }
     std::vector<std::string> left_out;
     for (const auto& [path, slot] : slots) {
         H5Target parent = root;
+        std::string group;
         std::string name = path;
         for (std::size_t slash = 0; (slash = name.find('/')) != npos && (name == path || path.starts_with("uns/"));) {
-            parent = dictionary_in(parent, name.substr(0, slash));
+            parent = dictionary_in(parent, numbered.link(group, name.substr(0, slash)));
             name.erase(0, slash + 1);
+            group = path.substr(0, path.size() - name.size() - 1);
         }
         if (H5Iget_type(parent.id) != H5I_GROUP) {
             left_out.push_back(path);
             continue;
         }
-        std::ranges::replace(name, '/', '_');  // HDF5 has no such names.
-        remove_member(parent, name);
-        std::visit(SlotWriter{parent, name}, slot);
-        if (path.starts_with("obs/") && std::ranges::count(columns, name) == 0) {
-            columns.push_back(name);
+        const std::string link = numbered.link(group, name);
+        numbered.forget(path);
+        parent.remove(link);
+        std::visit(SlotWriter{parent, link}, slot);
+        if (group == "obs" && !numbered.contains(group) && std::ranges::count(columns, link) == 0) {
+            columns.push_back(link);
             parent.set_texts("column-order", columns);
         }
     }
+    numbered.finish();
     return left_out;
 }
 

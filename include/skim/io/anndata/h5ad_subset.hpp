@@ -107,12 +107,13 @@ void write_hdf5(Output& output, const Write& write) {
     std::vector<std::string> left_out;
     write_hdf5(output, [&](const H5Target& root) {
         const H5Scope reading(source.file->name);
-        left_out = H5adCopier(source, cells, sketch, execution).copy_to(root);
+        NumberedGroups numbered;
+        left_out = H5adCopier(source, cells, sketch, numbered, execution).copy_to(root);
         std::erase_if(left_out, [&](const std::string& path) { return slots.contains(path); });
         std::vector<std::string> columns = H5Frame(source.at("obs")).columns();
         std::erase(columns, weight_column);
         columns.emplace_back(weight_column);
-        for (const std::string& path : write_slots(root, slots, columns)) {
+        for (const std::string& path : write_slots(root, slots, columns, std::move(numbered))) {
             if (!path.ends_with(weight_column)) {
                 left_out.push_back(path);
             }

@@ -22,7 +22,8 @@ namespace skim::io::detail {
 /// An h5ad that describes some of the input's cells, such as a subset that has been clustered.
 class H5adTable {
 public:
-    explicit H5adTable(const std::string& path)
+    /// The scope, which lasts for the call, covers the reading of the members too.
+    explicit H5adTable(const std::string& path, const H5Scope& /*quiet*/ = {})
         : file_(input_name(path)), root_(root_of(path)), obs_(root_.at("obs")), names_(obs_.index()) {
         const H5Scope scope(file_);
         // A sketch of a sketch has two records, and its own has the fewer picks.
@@ -51,6 +52,7 @@ public:
 
     /// The array at a path below the record, if there is one.
     [[nodiscard]] std::optional<H5Array> entry(const std::string& path) const {
+        const H5Scope scope(file_);
         const std::size_t slash = path.find('/');
         std::optional<H5Node> node = record_ ? record_->find(path.substr(0, slash)) : std::nullopt;
         node = node && slash != npos ? node->find(path.substr(slash + 1)) : node;
@@ -59,6 +61,7 @@ public:
 
     template <typename Value>
     [[nodiscard]] std::vector<Value> numbers(const std::string& path) const {
+        const H5Scope scope(file_);
         const std::optional<H5Array> array = entry(path);
         std::vector<Value> values;
         if (array) {
@@ -70,6 +73,7 @@ public:
     }
 
     [[nodiscard]] std::string text(const std::string& path) const {
+        const H5Scope scope(file_);
         const std::optional<H5Array> array = entry(path);
         return array && array->rows() > 0 ? std::string(array->strings()[0]) : "";
     }
@@ -83,6 +87,7 @@ public:
 
     /// Empty unless the record fits the input.
     [[nodiscard]] std::vector<Index> recorded_cells(const Dataset& input) const {
+        const H5Scope scope(file_);
         if (numbers<Index>("cells") != std::vector{input.rows()}) {
             return {};
         }
@@ -107,7 +112,7 @@ private:
         const std::string name = input_name(path);
         const H5Scope scope(name);
         InputStream stream(path);
-        if (!stream.peek(hdf5_magic.size()).starts_with(hdf5_magic)) {
+        if (!is_hdf5(stream)) {
             throw FileError(input_name(path),
                             "the file does not start as an h5ad should, so it is damaged or misnamed");
         }

@@ -40,6 +40,8 @@ public:
         return rows;
     }
 
+    [[nodiscard]] bool is_distinct() const { return repeat_ < 0; }
+
     /// Throws if a name occurs twice.
     void require_distinct(std::string_view file) const {
         if (repeat_ >= 0) {

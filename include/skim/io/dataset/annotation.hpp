@@ -20,12 +20,6 @@ using Annotation = Labels;
 
 namespace detail {
 
-/// Narrower than `is_missing`, since "None" is a fair name for a treatment.
-[[nodiscard]] inline bool is_missing_label(std::string_view label) {
-    return label.empty() || label == "NA" || label == "N/A" || label == "#N/A" || label == "<NA>" || label == "NaN" ||
-           label == "nan";
-}
-
 /// Merges equal levels, drops the unused and sorts the rest, so that codes do not depend on how labels were stored.
 inline void tidy_levels(Annotation& annotation) {
     std::vector<std::int32_t> renumbered(annotation.levels.size(), -1);
@@ -49,12 +43,12 @@ inline void tidy_levels(Annotation& annotation) {
     }
 }
 
-/// Gives `labels` to `cells`, of which -1 is none, among `total` cells.
+/// Gives `labels` to `cells`, of which -1 is none, among `total` cells. An empty label is missing.
 [[nodiscard]] inline Annotation annotate(const Names& labels, std::span<const Index> cells, Index total) {
     Annotation annotation{.codes = std::vector<std::int32_t>(static_cast<std::size_t>(total), -1)};
     std::unordered_map<std::string_view, std::int32_t> codes;
     for (Index row = 0; row < labels.size(); ++row) {
-        if (cells[row] >= 0 && !is_missing_label(labels[row])) {
+        if (cells[row] >= 0 && !labels[row].empty()) {
             const auto [entry, is_new] = codes.try_emplace(labels[row], static_cast<std::int32_t>(codes.size()));
             if (is_new) {
                 annotation.levels.emplace_back(labels[row]);

@@ -2,11 +2,13 @@
 
 // Matches the rows of a table to the cells of the input.
 
+#include <algorithm>
 #include <charconv>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "skim/core/selections.hpp"
 #include "skim/io/array/name_index.hpp"
 #include "skim/io/dataset/dataset.hpp"
 #include "skim/io/text/fields.hpp"
@@ -30,6 +32,24 @@ namespace skim::io::detail {
         ++row;
     }
     return row == column.size();
+}
+
+/// If `column` holds each row number once, from 0 as in pandas or from 1 as in R, those numbers from 0. Else none.
+[[nodiscard]] inline std::vector<Index> as_row_numbers(const Names& column) {
+    std::vector<Index> numbers;
+    for (Index row = 0; row < column.size() && (row == 0 || numbers.back() >= 0); ++row) {
+        numbers.push_back(to_index(column[row]));
+    }
+    const Index start = std::ranges::count(numbers, 0) > 0 ? 0 : 1;
+    std::vector<bool> seen(static_cast<std::size_t>(column.size()));
+    for (Index& number : numbers) {
+        number -= start;
+        if (number < 0 || number >= column.size() || seen[number]) {
+            return {};
+        }
+        seen[number] = true;
+    }
+    return numbers;
 }
 
 /// For messages: a cell's name in quotes, or its index.
@@ -84,22 +104,31 @@ namespace skim::io::detail {
     if (table.rows() == 0) {
         throw FileError(table.file, "there are no rows below the header");
     }
-    if (input.cell_names.empty()) {
-        const bool numbered = all_indices(names) && is_names_heading(table.headings[column]);
-        const bool indexed = numbered && !is_row_numbers(names);
-        if (table.rows() == input.rows()) {
-            std::vector<Index> cells = find_cells(names, input);
-            const bool shuffled = indexed && is_cell_heading(table.headings[column]) &&
-                                  std::find(cells.begin(), cells.end(), -1) == cells.end();
-            if (!shuffled) {
-                return all_rows(input.rows());
+    // A table that was sorted still has the numbers of its rows in the input, or in the sketch.
+    const bool unnamed = input.cell_names.empty();
+    const bool is_whole = table.rows() == input.rows();
+    const bool by_position = unnamed && (is_whole || table.rows() == std::ssize(required));
+    const bool has_indices = is_names_heading(table.headings[column]) && all_indices(names);
+    if (by_position || (is_whole && has_indices && is_row_numbers(input.cell_names))) {
+        const std::size_t numbering = has_indices ? column : 0;
+        std::vector<Index> rows = as_row_numbers(table.columns[numbering]);
+        if (!is_names_heading(table.headings[numbering])) {
+            if (table.columns.size() > 1 && !std::ranges::is_sorted(rows)) {
+                throw FileError(table.file,
+                                "column 1 could be the numbers of sorted rows; head it 'index' to match by "
+                                "them, or move it to the right to match by position");
             }
-        } else if (table.rows() == std::ssize(required) && !indexed) {
-            return {required.begin(), required.end()};
-        } else if (!indexed) {
-            throw FileError(table.file, "there are ", table.rows(), " rows for the ", input.rows(), " cells of ",
-                            input.file, ", which has no names, so rows are matched by position");
+            rows.clear();
         }
+        if (rows.empty() && unnamed && (is_whole || !has_indices)) {
+            rows = all_rows(table.rows());
+        }
+        if (!rows.empty()) {
+            return is_whole ? rows : skim::detail::rows_at(required, rows);
+        }
+    } else if (unnamed && (!has_indices || is_row_numbers(names))) {
+        throw FileError(table.file, "there are ", table.rows(), " rows for the ", input.rows(), " cells of ",
+                        input.file, ", which has no names, so rows are matched by position");
     }
     std::vector<Index> cells = find_cells(names, input);
     std::vector<bool> seen(static_cast<std::size_t>(input.rows()));

@@ -9,7 +9,14 @@
 
 namespace skim::io::detail {
 
-/// Deflate, the strongest compression in use, shrinks nothing by more than this.
+/// Whether these are all filters that skim undoes itself.
+[[nodiscard]] inline bool can_unpack(std::span<const H5Z_filter_t> filters) {
+    return std::all_of(filters.begin(), filters.end(), [](H5Z_filter_t filter) {
+        return filter == H5Z_FILTER_DEFLATE || filter == H5Z_FILTER_SHUFFLE || filter == lzf_filter;
+    });
+}
+
+/// Deflate, the strongest of those, shrinks nothing by more than this.
 inline constexpr Index best_compression = 1100;
 
 /// Selects `count` rows from row `first` of a dataset, and returns the spaces of the file and of the memory.
@@ -33,6 +40,7 @@ struct H5Array {
         if (node.is_group()) {
             throw FileError(source(), "the file is damaged: this should be an array");
         }
+        node.require_known();
         type = checked(H5Dget_type(node.id), source());
         properties = checked(H5Dget_create_plist(node.id), source());
         std::array<hsize_t, H5S_MAX_RANK> size = {};
@@ -94,7 +102,9 @@ struct H5Array {
     [[nodiscard]] H5Read reader_of(Index first, Index count) const {
         const H5Read read = [this, first, count](hid_t memory, void* data) {
             const auto [stored, wanted] = select_rows(node.id, first, count);
-            checked(H5Dread(node.id, memory, wanted, stored, H5P_DEFAULT, data), source());
+            const herr_t status = H5Dread(node.id, memory, wanted, stored, H5P_DEFAULT, data);
+            node.file->descriptor.require_unchanged();
+            checked(status, source());
         };
         return field.empty() ? read : field_of(read, field);
     }
@@ -131,7 +141,7 @@ private:
             unsigned flags = 0;
             filters.push_back(H5Pget_filter2(properties, static_cast<unsigned>(at), &flags, nullptr, nullptr,
                                              name.size(), name.data(), nullptr));
-            if (H5Zfilter_avail(filters.back()) <= 0) {
+            if (!has_filter(filters.back())) {
                 throw FileError(source(), "it is compressed with HDF5 filter ", filters.back(),
                                 name[0] == '\0' ? "" : " " + excerpt(name.data()),
                                 ", which is not installed; save it with gzip or LZF, or set HDF5_PLUGIN_PATH");
@@ -163,7 +173,13 @@ private:
         }
         if (const double bytes = std::max(bytes_of(shape), bytes_of({})); bytes > slack) {
             const auto stored = static_cast<double>(std::min<hsize_t>(H5Dget_storage_size(node.id), node.file->size));
-            if (bytes > slack + stored * (filters.empty() ? 2 : best_compression)) {
+            double most = stored * (filters.empty() ? 2 : best_compression);
+            if (hsize_t written = 0;
+                !can_unpack(filters)) {  // Such as zstd, which shrinks a run of ones without limit.
+                H5Dget_num_chunks(node.id, H5Id(H5Dget_space(node.id)), &written);
+                most = 2 * std::min(static_cast<double>(written), stored) * bytes_of(chunk);
+            }
+            if (bytes > slack + most) {
                 throw FileError(source(), "the file is damaged: this array claims ", bytes, " bytes, but only ", stored,
                                 " are stored");
             }

@@ -77,7 +77,7 @@ private:
             const Index place = std::ssize(chunks_);
             sound = static_cast<Index>(little_endian(node, at + 8, 8)) == place / grid_.across() * grid_.chunk_rows &&
                     static_cast<Index>(little_endian(node, at + 16, 8)) == place % grid_.across() * grid_.chunk_cols;
-            chunks_.push_back({little_endian(node, at + key, 8), little_endian(node, at, 4),
+            chunks_.push_back({array_->node.file->base + little_endian(node, at + key, 8), little_endian(node, at, 4),
                                static_cast<unsigned>(little_endian(node, at + 4, 4))});
         }
         return sound;
@@ -92,7 +92,8 @@ private:
 [[nodiscard]] inline std::vector<StoredChunk> find_chunks(const H5Array& array, const ChunkGrid& grid) {
     std::vector<StoredChunk> chunks = ChunkTree(array, grid).chunks();
     constexpr Index most_asked = 8192;
-    if (chunks.empty() && !array.filters.empty() && grid.count() <= most_asked) {
+    // Versions of HDF5 differ in whether the addresses that they give include a user block.
+    if (chunks.empty() && array.node.file->base == 0 && !array.filters.empty() && grid.count() <= most_asked) {
         for (Index place = 0; place < grid.count(); ++place) {
             const std::array corner = {static_cast<hsize_t>(place / grid.across() * grid.chunk_rows),
                                        static_cast<hsize_t>(place % grid.across() * grid.chunk_cols)};
@@ -113,12 +114,6 @@ private:
         }
     }
     return chunks;
-}
-
-[[nodiscard]] inline bool can_unpack(std::span<const H5Z_filter_t> filters) {
-    return std::all_of(filters.begin(), filters.end(), [](H5Z_filter_t filter) {
-        return filter == H5Z_FILTER_DEFLATE || filter == H5Z_FILTER_SHUFFLE || filter == lzf_filter;
-    });
 }
 
 /// HDF5's shuffle stores the first bytes of all values, then their second bytes, and so on.

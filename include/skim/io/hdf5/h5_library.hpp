@@ -45,29 +45,40 @@ private:
     hid_t id_;
 };
 
-/// Undoes h5py's LZF filter, whose third parameter is the size of a chunk.
-inline std::size_t undo_lzf(unsigned flags, std::size_t count, const unsigned* parameters, std::size_t size,
-                            std::size_t* capacity, void** data) {
+/// h5py's LZF filter, whose third parameter is the size of a chunk. skim only unpacks, but HDF5 has one list of filters
+/// for the whole program, which may pack too.
+inline std::size_t run_lzf(unsigned flags, std::size_t count, const unsigned* parameters, std::size_t size,
+                           std::size_t* capacity, void** data) {
     constexpr std::size_t best_ratio = 100;
-    if ((flags & H5Z_FLAG_REVERSE) == 0) {
-        return 0;
+    const bool unpacks = (flags & H5Z_FLAG_REVERSE) != 0;
+    const auto into = [&](std::size_t room) -> std::size_t {
+        void* result = H5allocate_memory(room, false);
+        const std::size_t length = result == nullptr
+                                       ? 0
+                                       : (unpacks ? lzf_decompress : lzf_compress)(*data, static_cast<unsigned>(size),
+                                                                                   result, static_cast<unsigned>(room));
+        H5free_memory(length > 0 ? std::exchange(*data, result) : result);
+        *capacity = length > 0 ? room : *capacity;
+        return length;
+    };
+    if (!unpacks) {
+        return into(size + size / 16 + 64);
     }
     // For strings of any length, h5py gives a size that is too small.
     for (std::size_t room = count > 2 && parameters[2] > 0 ? std::min<std::size_t>(parameters[2], size * best_ratio)
                                                            : size;
          room > 0 && room <= 2 * size * best_ratio; room *= 2) {
-        void* plain = H5allocate_memory(room, false);
-        const std::size_t length =
-            plain == nullptr ? 0
-                             : lzf_decompress(*data, static_cast<unsigned>(size), plain, static_cast<unsigned>(room));
-        if (length > 0) {
-            H5free_memory(std::exchange(*data, plain));
-            *capacity = room;
+        if (const std::size_t length = into(room); length > 0) {
             return length;
         }
-        H5free_memory(plain);
     }
     return 0;
+}
+
+/// Whether HDF5 has a filter. It is given LZF when a file first needs that, unless the program has its own.
+[[nodiscard]] inline bool has_filter(H5Z_filter_t filter) {
+    static const H5Z_class2_t lzf{H5Z_CLASS_T_VERS, lzf_filter, 1, 1, "lzf", nullptr, nullptr, run_lzf};
+    return H5Zfilter_avail(filter) > 0 || (filter == lzf_filter && H5Zregister(&lzf) >= 0);
 }
 
 /// The type as which a string of variable length is read as the file has it: as its length and its place in a heap.
@@ -100,25 +111,47 @@ inline herr_t keep_reference(hid_t from, hid_t to, H5T_cdata_t* step, std::size_
     return std::unique_lock(mutex);
 }
 
-/// Surrounds all work with HDF5 on a thread. It readies HDF5, stops it from printing errors, and names the file that is
-/// to blame if HDF5 crashes.
+/// Surrounds all work with HDF5 on a thread. It readies HDF5, stops it from printing errors meanwhile, and names the
+/// file that is to blame if HDF5 crashes.
 class H5Scope {
 public:
     explicit H5Scope(const std::string& file) : H5Scope() { suspect_file = file.c_str(); }
     H5Scope() {
         const auto lock = lock_hdf5();
-        H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
-        [[maybe_unused]] static const bool registered = [] {
-            static const H5Z_class2_t filter{H5Z_CLASS_T_VERS, lzf_filter, 0, 1, "lzf", nullptr, nullptr, undo_lzf};
+        if (Printing& host = printing(); host.scopes++ == 0) {
+            H5Eget_auto2(H5E_DEFAULT, &host.function, &host.data);
+            H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+        }
+        [[maybe_unused]] static const herr_t registered =
             H5Tregister(H5T_PERS_SOFT, "skim", text_type(), heap_reference_type(), keep_reference);
-            return H5Zregister(&filter) >= 0;
-        }();
     }
     H5Scope(const H5Scope&) = delete;
     H5Scope& operator=(const H5Scope&) = delete;
-    ~H5Scope() { suspect_file = outer_; }
+    ~H5Scope() {
+        const auto lock = lock_hdf5();
+        if (Printing& host = printing(); --host.scopes == 0) {
+            H5Eset_auto2(H5E_DEFAULT, host.function, host.data);
+        }
+        suspect_file = outer_;
+    }
 
 private:
+    /// How the program had HDF5 print errors. A thread-safe build keeps that for each thread.
+    struct Printing {
+        int scopes = 0;
+        H5E_auto2_t function = nullptr;
+        void* data = nullptr;
+    };
+
+    static Printing& printing() {
+#ifdef H5_HAVE_THREADSAFE
+        thread_local Printing host;
+#else
+        static Printing host;
+#endif
+        return host;
+    }
+
     const char* outer_ = suspect_file;
 };
 

@@ -81,7 +81,8 @@ inline void use_cache(Numbers& numbers, const ChunkGrid& grid, ChunkCache::Fetch
     }
     const std::shared_ptr<const H5File> file = array.node.file;
     const bool direct = array.field.empty() && H5Tget_class(array.type) != H5T_ARRAY && array.shape.size() <= 2;
-    if (const haddr_t start = direct ? H5Dget_offset(array.node.id) : HADDR_UNDEF; start != HADDR_UNDEF) {
+    const bool in_one_piece = direct && array.chunk.empty() && H5Dget_storage_size(array.node.id) > 0;
+    if (const haddr_t start = in_one_piece ? H5Dget_offset(array.node.id) : HADDR_UNDEF; start != HADDR_UNDEF) {
         numbers.read_bytes = [file, start, size](Index first, std::span<std::byte> bytes) {
             file->descriptor.read_at(start + first * size, bytes);
         };

@@ -116,6 +116,22 @@ struct H5Target {
         set_text("encoding-type", encoding);
         set_text("encoding-version", version);
     }
+
+    void write_texts(const std::string& name, const std::vector<std::string>& texts) const {
+        Names names;
+        std::ranges::for_each(texts, [&](const std::string& text) { names.push_back(text); });
+        const H5Target target = dataset(name, text_type(), space_of({names.size()}));
+        target.write_names(names, text_type());
+        target.encode("string-array", "0.2.0");
+    }
+
+    [[nodiscard]] bool has(const std::string& link) const { return H5Lexists(id, link.c_str(), H5P_DEFAULT) > 0; }
+
+    void remove(const std::string& link) const {
+        if (has(link)) {
+            check(H5Ldelete(id, link.c_str(), H5P_DEFAULT));
+        }
+    }
 };
 
 /// Offsets are signed, as SciPy needs, and as narrow as the indices beside them unless they do not fit.

@@ -98,7 +98,7 @@ struct NpyHeader {
     };
     const bool in_place = stream.is_plain_file();
     refuse_unless(in_place || needed <= stream.most_bytes(), "truncated", "too few to expand to that within the limit");
-    const auto source = std::make_shared<const Descriptor>(in_place ? open_file(file) : scratch_file());
+    const auto source = std::make_shared<const Descriptor>(in_place ? open_file(file, file) : scratch_file());
     const std::size_t start = in_place ? header.length : 0;
     const Index stored =
         in_place ? stream.stored_size() - static_cast<Index>(start) : stream.copy_to(*source, execution, needed);

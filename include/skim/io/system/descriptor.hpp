@@ -1,10 +1,14 @@
 #pragma once
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
+#include <cstdint>
 #include <cstdlib>
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
@@ -24,7 +28,7 @@ public:
         name_ = name;
     }
     Descriptor(Descriptor&& other) noexcept
-        : number_(std::exchange(other.number_, -1)), name_(std::move(other.name_)) {}
+        : number_(std::exchange(other.number_, -1)), name_(std::move(other.name_)), stamp_(other.stamp_) {}
     Descriptor(const Descriptor&) = delete;
     Descriptor& operator=(const Descriptor&) = delete;
     Descriptor& operator=(Descriptor&&) = delete;
@@ -36,17 +40,35 @@ public:
 
     [[nodiscard]] int number() const { return number_; }
 
-    /// Gives the descriptor up to a new owner.
-    void release() { number_ = -1; }
+    /// Makes reads fail once the file is written to, as they would mix two versions of it.
+    void watch() { stamp_ = stamp(); }
+
+    void require_unchanged() const {
+        if (stamp_ && *stamp_ != stamp()) {
+            throw FileError(name_, "the file changed while it was being read; run again once it is saved");
+        }
+    }
+
+    /// Reads on from the last call, and returns how many bytes came, which is 0 only at the end.
+    [[nodiscard]] std::size_t read(std::span<char> bytes) const {
+        ssize_t count = 0;
+        do {
+            count = ::read(number_, bytes.data(), bytes.size());
+        } while (count < 0 && errno == EINTR);
+        const std::size_t done = transferred(count, "cannot read");
+        require_unchanged();
+        return done;
+    }
 
     /// Fills `bytes` from `offset`. Several threads may call it at once.
     void read_at(std::size_t offset, std::span<std::byte> bytes) const {
         while (!bytes.empty()) {
             const auto count = ::pread(number_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
+            const std::size_t done = transferred(count, "cannot read");
+            require_unchanged();
             if (count == 0) {
                 throw FileError(name_, "the file ends too early");
             }
-            const std::size_t done = transferred(count, "cannot read");
             offset += done;
             bytes = bytes.subspan(done);
         }
@@ -68,6 +90,19 @@ public:
     }
 
 private:
+    using Stamp = std::array<std::int64_t, 3>;
+
+    /// The size, and the time of the last write.
+    [[nodiscard]] Stamp stamp() const {
+        struct stat status = {};
+        ::fstat(number_, &status);
+#ifdef __APPLE__
+        return {status.st_size, status.st_mtimespec.tv_sec, status.st_mtimespec.tv_nsec};
+#else
+        return {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
+#endif
+    }
+
     [[nodiscard]] std::size_t transferred(ssize_t count, std::string_view action) const {
         if (count < 0 && errno != EINTR) {
             throw_errno(name_, action);
@@ -77,10 +112,14 @@ private:
 
     int number_;
     std::string name_;
+    std::optional<Stamp> stamp_;
 };
 
-[[nodiscard]] inline Descriptor open_file(const std::string& path) {
-    return {::open(path.c_str(), O_RDONLY | O_CLOEXEC), path, "cannot open"};
+/// An input, which must stay as it is. Messages call it `name`.
+[[nodiscard]] inline Descriptor open_file(const std::string& path, const std::string& name) {
+    Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC), name, "cannot open");
+    file.watch();
+    return file;
 }
 
 [[nodiscard]] inline std::filesystem::path scratch_folder() {

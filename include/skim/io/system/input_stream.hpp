@@ -4,9 +4,12 @@
 #include <zlib.h>
 
 #include <algorithm>
+#include <limits>
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
+#include <utility>
 
 #include "skim/core/execution.hpp"
 #include "skim/io/system/descriptor.hpp"
@@ -22,20 +25,23 @@ namespace skim::io {
 /// The bytes of a file, or of standard input for "-", from first to last. Gzip is undone on the way.
 class InputStream {
 public:
-    explicit InputStream(const std::string& path) : name_(input_name(path)) {
-        detail::Descriptor descriptor(path == "-" ? ::dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY | O_CLOEXEC),
-                                      name_, "cannot open");
+    explicit InputStream(const std::string& path)
+        : name_(input_name(path)),
+          named_(path != "-"),
+          file_(named_ ? ::open(path.c_str(), O_RDONLY | O_CLOEXEC) : ::dup(STDIN_FILENO), name_, "cannot open") {
         struct stat status = {};
-        if (::fstat(descriptor.number(), &status) == 0 && S_ISREG(status.st_mode)) {
+        if (::fstat(file_.number(), &status) == 0 && S_ISREG(status.st_mode)) {
             stored_size_ = status.st_size;
+            file_.watch();
         }
-        file_.reset(gzdopen(descriptor.number(), "rb"));
-        if (!file_) {
-            throw std::bad_alloc();
+        if (peek(2) == "\x1F\x8B") {
+            constexpr int gzip_only = 16;
+            packed_ = std::exchange(peeked_, {});
+            gzip_.reset(new z_stream{});
+            if (inflateInit2(gzip_.get(), MAX_WBITS + gzip_only) != Z_OK) {
+                throw std::bad_alloc();
+            }
         }
-        descriptor.release();
-        gzbuffer(file_.get(), 32U << 10U);
-        named_ = path != "-";
     }
 
     [[nodiscard]] const std::string& name() const { return name_; }
@@ -44,17 +50,17 @@ public:
     [[nodiscard]] Index stored_size() const { return stored_size_; }
 
     /// How much of `stored_size()` has been read.
-    [[nodiscard]] Index stored_position() const { return std::clamp<Index>(gzoffset(file_.get()), 0, stored_size_); }
+    [[nodiscard]] Index stored_position() const { return std::min(position_, stored_size_); }
 
     /// No more bytes than this can be read in all.
     [[nodiscard]] Index most_bytes() const {
-        return stored_size_ == 0            ? std::numeric_limits<Index>::max()
-               : gzdirect(file_.get()) != 0 ? stored_size_
-                                            : detail::max_unpacked(stored_size_);
+        return stored_size_ == 0 ? std::numeric_limits<Index>::max()
+               : !gzip_          ? stored_size_
+                                 : detail::max_unpacked(stored_size_);
     }
 
     /// Whether the bytes lie as they are in a file called `name()`, which can be read at any offset.
-    [[nodiscard]] bool is_plain_file() const { return named_ && stored_size_ > 0 && gzdirect(file_.get()) != 0; }
+    [[nodiscard]] bool is_plain_file() const { return named_ && stored_size_ > 0 && !gzip_; }
 
     /// The next `count` bytes, or fewer at the end, which are still to be read afterwards.
     [[nodiscard]] std::string_view peek(std::size_t count) {
@@ -80,21 +86,12 @@ public:
     /// Fills `bytes`, and returns how many it filled, which is fewer only at the end.
     /// @throws FileError if reading fails, or gzip data is cut short, damaged or expands beyond the limit.
     [[nodiscard]] std::size_t read(std::span<char> bytes) {
-        const std::size_t known = peeked_.copy(bytes.data(), bytes.size());
-        peeked_.erase(0, known);
-        const std::size_t count = known + gzfread(bytes.data() + known, 1, bytes.size() - known, file_.get());
-        int status = Z_OK;
-        gzerror(file_.get(), &status);
-        if (status == Z_ERRNO) {
-            detail::throw_errno(name_, "cannot read");
+        std::size_t count = peeked_.copy(bytes.data(), bytes.size());
+        peeked_.erase(0, count);
+        while (count < bytes.size() && !ended_) {
+            count += gzip_ ? unpack(bytes.subspan(count)) : read_stored(bytes.subspan(count));
         }
-        if (status == Z_MEM_ERROR) {
-            throw std::bad_alloc();
-        }
-        if (status != Z_OK) {
-            throw FileError(name_, "the gzip data is ", status == Z_BUF_ERROR ? "truncated" : "damaged");
-        }
-        if (stored_size_ > 0 && gztell(file_.get()) > detail::max_unpacked(gzoffset(file_.get()))) {
+        if (stored_size_ > 0 && unpacked_ > detail::max_unpacked(position_)) {
             throw FileError(name_, "the gzip data expands more than the limit of ", detail::max_expansion,
                             " times; if it is real, unzip it first");
         }
@@ -102,11 +99,67 @@ public:
     }
 
 private:
+    struct EndInflating {
+        void operator()(z_stream* stream) const {
+            inflateEnd(stream);
+            delete stream;
+        }
+    };
+
+    std::size_t read_stored(std::span<char> bytes) {
+        const std::size_t count = file_.read(bytes);
+        position_ += static_cast<Index>(count);
+        ended_ = count == 0;
+        return count;
+    }
+
+    /// zlib's `gzread` would take a damaged start of a member for the end. Here only zeros may follow a member.
+    std::size_t unpack(std::span<char> bytes) {
+        if (used_ == packed_.size()) {
+            packed_.resize(std::size_t{32} << 10U);
+            packed_.resize(read_stored(packed_));
+            used_ = 0;
+        }
+        if (!in_member_) {
+            used_ = std::min(packed_.find_first_not_of('\0', used_), packed_.size());
+            if (used_ == packed_.size()) {
+                return 0;
+            }
+        }
+        gzip_->next_in = reinterpret_cast<Bytef*>(packed_.data() + used_);
+        gzip_->avail_in = static_cast<uInt>(packed_.size() - used_);
+        gzip_->next_out = reinterpret_cast<Bytef*>(bytes.data());
+        gzip_->avail_out = static_cast<uInt>(std::min<std::size_t>(bytes.size(), 1U << 30U));
+        const int status = inflate(gzip_.get(), Z_NO_FLUSH);
+        if (status == Z_MEM_ERROR) {
+            throw std::bad_alloc();
+        }
+        in_member_ = status != Z_STREAM_END;
+        if (in_member_ && (status != Z_OK || ended_)) {
+            throw FileError(name_, "the gzip data is ", ended_ ? "truncated" : "damaged");
+        }
+        const auto count = reinterpret_cast<char*>(gzip_->next_out) - bytes.data();
+        used_ = packed_.size() - gzip_->avail_in;
+        unpacked_ += count;
+        if (!in_member_) {
+            inflateReset(gzip_.get());
+        }
+        return static_cast<std::size_t>(count);
+    }
+
     std::string name_;
+    bool named_;
+    detail::Descriptor file_;
     Index stored_size_ = 0;
-    bool named_ = false;
+    Index position_ = 0;
+    bool ended_ = false;
     std::string peeked_;
-    std::unique_ptr<gzFile_s, int (*)(gzFile)> file_{nullptr, gzclose};
+
+    std::unique_ptr<z_stream, EndInflating> gzip_;  ///< Null for a plain file.
+    std::string packed_;
+    std::size_t used_ = 0;  ///< Of `packed_`.
+    Index unpacked_ = 0;
+    bool in_member_ = false;
 };
 
 }  // namespace skim::io

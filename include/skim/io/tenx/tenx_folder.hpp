@@ -1,6 +1,6 @@
 #pragma once
 
-// A Matrix Market file with its barcodes and features beside it, under Cell Ranger's names or GEO's.
+// A Matrix Market file with its barcodes and features beside it, as Cell Ranger and other pipelines write them.
 
 #include <string>
 
@@ -18,6 +18,10 @@ struct MarketFiles {
     std::string barcodes;
     std::string features;
 };
+
+/// `path`, unless it is a folder with no matrix of its own, such as Cell Ranger's `outs`. Then it is the folder or h5
+/// file further down that has the filtered matrix, or the only one.
+[[nodiscard]] SKIM_IO_API std::string input_at(const std::string& path);
 
 /// The one matrix in `folder`.
 [[nodiscard]] SKIM_IO_API std::string matrix_in(const std::string& folder);

@@ -11,6 +11,7 @@
 #include "skim/io/dataset/feature_filter.hpp"
 #include "skim/io/dataset/picked_rows.hpp"
 #include "skim/io/system/outputs.hpp"
+#include "skim/io/text/formulas.hpp"
 
 namespace skim::io::detail {
 
@@ -26,9 +27,12 @@ inline void write_tenx_names(Output& folder, const char* name, const std::vector
     const auto append = [&](Index first, Index count, std::string& text) {
         for (Index row = first; row < first + count; ++row) {
             for (const Names& names : columns) {
-                if (names[row].empty() || names[row].find_first_of("\t\r\n") != npos) {
-                    throw FileError(folder.name(), "the name ", excerpt(names[row]),
-                                    " is empty or has a tab or line break, which this format cannot hold");
+                const std::string_view one = names[row];
+                if (one.empty() || one.find_first_of("\t\r\n") != npos || one.starts_with('"') ||
+                    one.starts_with(' ') || one.ends_with(' ') || unguarded(one) != one) {
+                    throw FileError(folder.name(), "this format cannot hold the name ", excerpt(one),
+                                    ", which is empty or has a tab or line break, a quote in front or a space at an "
+                                    "end; write the subset as .h5ad");
                 }
                 text.append(names[row]) += &names == &columns.back() ? '\n' : '\t';
             }

@@ -13,6 +13,7 @@
 
 #include "skim/io/array/names.hpp"
 #include "skim/io/system/outputs.hpp"
+#include "skim/io/text/fields.hpp"
 #include "skim/io/text/formulas.hpp"
 
 namespace skim::io {
@@ -37,8 +38,8 @@ class CsvWriter {
 public:
     CsvWriter(std::string& text, char separator) : text_(&text), separator_(separator) {}
 
-    /// Adds text, in quotes if a reader could otherwise split or trim it, and after an apostrophe if a spreadsheet
-    /// would run it.
+    /// Adds text, in quotes if a reader could otherwise split it, trim it or take it for missing, and after an
+    /// apostrophe if a spreadsheet would run it.
     void add(std::string_view field) {
         separate();
         const std::string_view guard = detail::is_formula(field) ? "'" : "";
@@ -46,7 +47,8 @@ public:
             return letter == ',' || letter == '"' || letter == ';' || letter == '\t' || letter == '\n' ||
                    letter == '\r';
         };
-        if (std::none_of(field.begin(), field.end(), is_special) && !field.starts_with(' ') && !field.ends_with(' ')) {
+        if (std::none_of(field.begin(), field.end(), is_special) && !field.starts_with(' ') && !field.ends_with(' ') &&
+            (field.empty() || !detail::is_missing_label(field))) {
             text_->append(guard).append(field);
             return;
         }

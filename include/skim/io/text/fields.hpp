@@ -48,6 +48,11 @@ namespace skim::io::detail {
     return to_number(field, '.') || to_number(field, ',');
 }
 
+/// Whether `field` is a number that is not written as a whole one.
+[[nodiscard]] inline bool is_fraction(std::string_view field) {
+    return field.find_first_of(".,eE") != npos && is_number(field);
+}
+
 [[nodiscard]] inline bool is_digits(std::string_view field) {
     return !field.empty() && field.find_first_not_of("0123456789") == npos;
 }
@@ -57,21 +62,26 @@ namespace skim::io::detail {
     return is_one_of(field, {"", "na", "<na>", "nan", "null", "none", "inf", "+inf", "infinity"});
 }
 
+/// Narrower than `is_missing`, since "None" is a fair name for a treatment.
+[[nodiscard]] inline bool is_missing_label(std::string_view label) {
+    return label.empty() || label == "NA" || label == "N/A" || label == "#N/A" || label == "<NA>" || label == "NaN" ||
+           label == "nan";
+}
+
 /// Whether `field` is neither a value nor the lack of one.
 [[nodiscard]] inline bool is_text(std::string_view field) {
     return !is_number(field) && !is_missing(field);
 }
 
-/// Whether `field` is a usual heading for the column of row names. pandas and R leave it empty.
-[[nodiscard]] inline bool is_names_heading(std::string_view field) {
-    return is_one_of(field, {"",        "cell",     "cells",    "cellid",   "cellname", "cellnames", "cellbarcode",
-                             "barcode", "barcodes", "index",    "id",       "name",     "names",     "row",
-                             "rowname", "rownames", "obsnames", "unnamed0", "gene",     "genes",     "geneid"});
+[[nodiscard]] inline bool is_cell_heading(std::string_view heading) {
+    return is_one_of(heading, {"cell", "cells", "cellid", "cellindex", "cellname", "cellnames", "cellbarcode",
+                               "barcode", "barcodes", "obsnames"});
 }
 
-[[nodiscard]] inline bool is_cell_heading(std::string_view heading) {
-    return is_one_of(heading,
-                     {"cell", "cells", "cellid", "cellname", "cellbarcode", "barcode", "barcodes", "obsnames"});
+/// Whether `field` is a usual heading for the column of row names. pandas and R leave it empty.
+[[nodiscard]] inline bool is_names_heading(std::string_view field) {
+    return is_cell_heading(field) || is_one_of(field, {"", "index", "id", "name", "names", "row", "rowname", "rownames",
+                                                       "unnamed0", "gene", "genes", "geneid"});
 }
 
 /// Whether the first line of a list is a header. R heads a bare vector with "x".

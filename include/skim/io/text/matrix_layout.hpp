@@ -3,6 +3,8 @@
 // Decides what the rows and columns of a numeric table mean. Where a file could mean two things, it asks.
 
 #include <algorithm>
+#include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -12,13 +14,6 @@
 
 namespace skim::io::detail {
 
-/// Whether `heading` names an axis of an embedding, like "PC_1" or "harmony3".
-[[nodiscard]] inline bool is_component(std::string_view heading) {
-    const std::size_t stem = heading.find_last_not_of("0123456789") + 1;
-    return stem < heading.size() && is_one_of(heading.substr(0, stem), {"pc", "pca", "xpca", "harmony", "lsi", "scvi",
-                                                                        "umap", "tsne", "dim", "comp", "component"});
-}
-
 enum class Role : char { value, name, ignored };
 
 struct MatrixLayout {
@@ -27,12 +22,14 @@ struct MatrixLayout {
     char decimal = '.';
     std::vector<Role> roles;          ///< For each column up to `shape.end`.
     std::vector<std::size_t> values;  ///< The columns whose role is `value`.
+    std::vector<std::size_t> series;  ///< The columns that are numbered like components, ascending.
     std::vector<std::string> notes;   ///< What was left out without the user asking.
 
-    /// Whether most of the columns that hold values are named as components.
-    [[nodiscard]] bool is_embedding() const {
-        return 2 * std::count_if(header.fields.begin(), header.fields.end(), is_component) >
-               std::count(roles.begin(), roles.end(), Role::value);
+    [[nodiscard]] bool in_series(std::size_t column) const { return std::ranges::binary_search(series, column); }
+
+    /// Whether a word vouches for the column, as in "PC1", and not only a program's "V1" or "1".
+    [[nodiscard]] bool is_component(std::size_t column) const {
+        return in_series(column) && folded(header[column]).find_first_of("0123456789") > 1;
     }
 
     /// For messages: "column 3 ('PC2')".
@@ -41,6 +38,26 @@ struct MatrixLayout {
                        header[column].empty() ? "" : message(" (", excerpt(header[column]), ")"));
     }
 };
+
+/// The most columns whose headings differ only in a small number at the end, if they are at least a third of all.
+[[nodiscard]] inline std::vector<std::size_t> find_series(const Record& header) {
+    std::map<std::string, std::vector<std::size_t>> by_stem;
+    const auto stem_size = [&](std::size_t column) { return header[column].find_last_not_of("0123456789") + 1; };
+    const auto number = [&](std::size_t column) { return to_index(header[column].substr(stem_size(column))); };
+    for (std::size_t column = 0; column < header.fields.size(); ++column) {
+        if (number(column) >= 0) {
+            by_stem[folded(header[column].substr(0, stem_size(column)))].push_back(column);
+        }
+    }
+    std::vector<std::size_t> best;
+    for (const auto& [stem, columns] : by_stem) {
+        const auto is_small = [&, most = 2 * std::ssize(columns)](std::size_t column) {
+            return number(column) <= most;
+        };
+        best = columns.size() > best.size() && std::ranges::all_of(columns, is_small) ? columns : best;
+    }
+    return best.size() > 1 && 3 * best.size() + 1 >= header.filled() ? best : std::vector<std::size_t>();
+}
 
 /// Whether `test` holds for more than half of a column.
 [[nodiscard]] inline bool mostly(std::span<const Record> rows, std::size_t column, bool (*test)(std::string_view)) {
@@ -54,28 +71,6 @@ struct MatrixLayout {
     return !columns.empty() && std::all_of(columns.begin(), columns.end(), [&](std::size_t column) {
         return row[column] == std::to_string(expected++);
     });
-}
-
-/// Whether a first row that counts up is a header. Fractions in all the rows below prove it.
-[[nodiscard]] inline bool is_counting_header(const TableShape& shape, std::span<const std::size_t> columns,
-                                             std::string_view file) {
-    const auto below = std::span(shape.rows).subspan(1);
-    std::size_t whole = 0;
-    for (const Record& row : below) {
-        for (const std::size_t column : columns) {
-            whole += row[column].find_first_of(".,eE") == npos ? 1U : 0U;
-        }
-    }
-    const bool is_named = is_text(shape.rows[0][shape.first]);
-    const bool fractions = columns.size() > 2 ? 2 * whole < below.size() * columns.size() : whole == 0;
-    if (fractions && !is_named && columns.size() > 1 && !below.empty()) {
-        return true;
-    }
-    if (is_named && (columns.size() == 1 || !fractions)) {
-        return false;
-    }
-    throw FileError(file, "line ", shape.rows[0].line, " counts up from ", shape.rows[0][columns[0]],
-                    ", so it could be a header or data; say which with `header=true` or `header=false`");
 }
 
 [[nodiscard]] inline bool guess_header(const TableShape& shape, std::string_view file) {
@@ -99,7 +94,18 @@ struct MatrixLayout {
         // An empty corner above fractions is a missing value instead.
         return !top[shape.first].empty() || !numbers_first || counts_up(top, rest);
     }
-    return counts_up(top, columns) && is_counting_header(shape, columns, file);
+    if (!counts_up(top, columns)) {
+        return false;
+    }
+    // Fractions in the rows below prove that a row which counts up is a header, unless it has a name as they do.
+    const auto has_fractions = [&](std::size_t column) { return mostly(below, column, is_fraction); };
+    const bool fractions =
+        2 * std::ranges::count_if(columns, has_fractions) > std::ssize(columns) && columns.size() > 1;
+    if (fractions == is_text(top[shape.first])) {
+        throw FileError(file, "line ", top.line, " counts up from ", top[columns[0]],
+                        ", so it could be a header or data; say which with `header=true` or `header=false`");
+    }
+    return fractions;
 }
 
 /// Whether `field` could as well be a whole number with a thousands separator, like 1,234.
@@ -111,46 +117,42 @@ struct MatrixLayout {
 }
 
 [[nodiscard]] inline char guess_decimal(const MatrixLayout& layout, std::string_view file) {
-    Index points = 0;
-    Index commas = 0;
-    Index doubtful = 0;
-    std::string example;
+    Index commas = 0;  // More than points.
+    bool is_sure = false;
+    std::string doubt;
     for (const Record& row : layout.shape.rows) {
         for (const std::size_t column : layout.values) {
-            const std::string_view field = row[column];
-            points += field.find('.') != npos ? 1 : 0;
-            if (field.find(',') != npos && is_number(field)) {
-                ++commas;
-                if (could_be_thousands(field) && doubtful++ == 0) {
-                    example = message("line ", row.line, ", ", layout.describe(column), ": ", excerpt(field));
-                }
+            const bool has_comma = row[column].find(',') != npos && is_number(row[column]);
+            commas += has_comma ? 1 : row[column].find('.') != npos ? -1 : 0;
+            is_sure = is_sure || (has_comma && !could_be_thousands(row[column]));
+            if (has_comma && doubt.empty()) {
+                doubt = message("line ", row.line, ", ", layout.describe(column), ": ", excerpt(row[column]));
             }
         }
     }
-    if (commas > points && commas == doubtful) {
-        throw FileError(file, example, " could have a decimal comma or a thousands separator; ",
+    if (commas > 0 && !is_sure) {
+        throw FileError(file, doubt, " could have a decimal comma or a thousands separator; ",
                         "give `decimal=comma`, or save the file without thousands separators");
     }
-    return commas > points ? ',' : '.';
+    return commas > 0 ? ',' : '.';
 }
 
+/// A position comes first, as that is what the errors suggest, and pandas' headings are numbers too.
 inline void ignore_column(MatrixLayout& layout, const std::string& wanted, std::string_view file) {
-    const auto mark = [&](const auto& matches) {
+    for (int attempt = 0; attempt < 3; ++attempt) {
         bool found = false;
         for (std::size_t column = 0; column < layout.roles.size(); ++column) {
-            if (matches(column)) {
+            const std::string name = attempt == 0 ? std::to_string(column + 1) : std::string(layout.header[column]);
+            if (attempt < 2 ? name == wanted : folded(name) == folded(wanted)) {
                 layout.roles[column] = Role::ignored;
                 found = true;
             }
         }
-        return found;
-    };
-    // A position comes first, as that is what the errors suggest, and pandas' headings are numbers too.
-    if (!mark([&](std::size_t column) { return std::to_string(column + 1) == wanted; }) &&
-        !mark([&](std::size_t column) { return layout.header[column] == wanted; }) &&
-        !mark([&](std::size_t column) { return folded(layout.header[column]) == folded(wanted); })) {
-        throw FileError(file, "there is no column ", excerpt(wanted), " to ignore");
+        if (found) {
+            return;
+        }
     }
+    throw FileError(file, "there is no column ", excerpt(wanted), " to ignore");
 }
 
 /// Gives one column the role of naming the rows, if any does.
@@ -165,12 +167,12 @@ inline void find_names(MatrixLayout& layout, std::optional<bool> told) {
         return !layout.header.fields.empty() && is_names_heading(layout.header[column]);
     };
     // A column of oddly written values is mostly text too, and must be reported instead.
-    const bool has_values =
-        is_component(layout.header[first]) || std::any_of(rows.begin(), rows.end(), [&](const Record& row) {
-            return row[first].find_first_of(".,") != npos && is_number(row[first]);
-        });
+    const bool has_values = layout.is_component(first) || std::ranges::any_of(rows, [&](const Record& row) {
+                                return row[first].find_first_of(".,") != npos && is_number(row[first]);
+                            });
     if (told == true || (mostly(rows, first, is_text) && !has_values)) {
-        roles[first] = Role::name;
+        const bool all_empty = has_values && first > 0 && first == layout.shape.first;  // And so taken for a margin.
+        roles[all_empty ? 0 : first] = Role::name;
         return;
     }
     roles[first] = headed(first) ? Role::name : Role::value;
@@ -185,25 +187,12 @@ inline void find_names(MatrixLayout& layout, std::optional<bool> told) {
 }
 
 /// Text beside named components is surely an annotation. Anywhere else it could be damaged data, and is an error.
-inline void ignore_annotations(MatrixLayout& layout) {
-    const std::vector<Role> before = layout.roles;
-    std::vector<std::string> notes;
-    for (std::size_t column = 0; column < layout.roles.size(); ++column) {
-        const auto has = [&](bool (*test)(std::string_view)) {
-            return std::any_of(layout.shape.rows.begin(), layout.shape.rows.end(),
-                               [&](const Record& row) { return test(row[column]); });
-        };
-        if (layout.roles[column] == Role::value && !is_component(layout.header[column]) && !has(is_number) &&
-            has(is_text)) {
-            layout.roles[column] = Role::ignored;
-            notes.push_back(message("left out ", layout.describe(column), ", which holds text"));
-        }
-    }
-    if (layout.is_embedding()) {
-        layout.notes.insert(layout.notes.end(), notes.begin(), notes.end());
-    } else {
-        layout.roles = before;
-    }
+[[nodiscard]] inline bool is_annotation(const MatrixLayout& layout, std::size_t column) {
+    const auto has = [&](bool (*test)(std::string_view)) {
+        return std::ranges::any_of(layout.shape.rows, [&](const Record& row) { return test(row[column]); });
+    };
+    return !layout.series.empty() && layout.is_component(layout.series[0]) && !layout.in_series(column) &&
+           !has(is_number) && has(is_text);
 }
 
 /// Works out the layout, and leaves `source` at the first row of data.
@@ -229,10 +218,13 @@ inline void ignore_annotations(MatrixLayout& layout) {
     for (const std::string& column : options.ignored_columns) {
         ignore_column(layout, column, file);
     }
+    layout.series = find_series(layout.header);
     find_names(layout, options.names);
-    ignore_annotations(layout);
     for (std::size_t column = 0; column < shape.end; ++column) {
-        if (layout.roles[column] == Role::value) {
+        if (layout.roles[column] == Role::value && is_annotation(layout, column)) {
+            layout.roles[column] = Role::ignored;
+            layout.notes.push_back(message("left out ", layout.describe(column), ", which holds text"));
+        } else if (layout.roles[column] == Role::value) {
             layout.values.push_back(column);
         }
     }

@@ -18,8 +18,9 @@ inline constexpr std::string_view separators = "\t;, ";
 /// One row of a table, without its quotes and the spaces around its fields.
 struct Record {
     std::vector<std::string> fields;
-    Index line = 0;         ///< Where it starts, from 1.
-    bool unclosed = false;  ///< The text ended inside the quotes of its last field.
+    std::vector<bool> quoted = {};  ///< For each field, as it was read.
+    Index line = 0;                 ///< Where it starts, from 1.
+    bool unclosed = false;          ///< The text ended inside the quotes of its last field.
 
     [[nodiscard]] std::size_t filled() const {
         return static_cast<std::size_t>(
@@ -99,11 +100,14 @@ struct RecordCursor {
     void read(Record& record) {
         record.line = line;
         record.unclosed = false;
+        record.quoted.clear();
         std::size_t count = 0;
         for (bool more = true; more; ++count) {
             if (count == record.fields.size()) {
                 record.fields.emplace_back();
             }
+            skip_spaces();
+            record.quoted.push_back(text.starts_with('"'));
             record.unclosed = !read_field(record.fields[count]);
             more = !text.empty() && text.front() != '\n';
             text.remove_prefix(text.empty() ? 0 : 1);
@@ -122,7 +126,6 @@ private:
     /// Stops at the separator or line break after the field. Returns false if a quote is never closed.
     bool read_field(std::string& field) {
         field.clear();
-        skip_spaces();
         if (text.starts_with('"') && !read_quoted(field)) {
             return false;
         }

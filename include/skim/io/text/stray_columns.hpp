@@ -3,6 +3,7 @@
 // Row numbers, cluster numbers, totals and a turned table parse as well as PCs do, and would quietly steer a sketch.
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <string>
 #include <vector>
@@ -13,75 +14,90 @@
 
 namespace skim::io::detail {
 
-/// What holds for every value of a column.
-struct ColumnTraits {
-    bool whole = true;
-    bool constant = true;
-    bool counting = true;  ///< Each is one more than the last.
+/// In how many of a sample of rows something holds for a column.
+struct ColumnTally {
+    Index nonzero = 0;
+    Index fractional = 0;
+    Index rising = 0;    ///< It is more than in the row sampled before.
+    Index falling = 0;   ///< Or less.
+    Index counting = 0;  ///< It is one more than in the row above.
+    Index dwarfing = 0;  ///< It is no less than the sum of all the columns that have had a zero, as genes do.
+    double last = 0;
 };
 
-/// A column is read only until its first fraction, so an embedding costs one block.
-[[nodiscard]] inline std::vector<ColumnTraits> column_traits(const Cells& cells) {
-    std::vector<ColumnTraits> traits(static_cast<std::size_t>(cells.cols()));
-    std::vector<double> starts(traits.size());
-    const Index step = std::max<Index>(32768 / cells.cols(), 8);
+/// Tallies `sampled` rows that are spread evenly from the first to the last.
+[[nodiscard]] inline std::vector<ColumnTally> tally_columns(const Cells& cells, Index sampled) {
+    std::vector<ColumnTally> tallies(static_cast<std::size_t>(cells.cols()));
     BlockBuffer buffer;
-    bool any_whole = true;
-    for (Index first = 0; first < cells.rows() && any_whole; first += step) {
-        const Block block = cells.read(first, std::min(step, cells.rows() - first), buffer);
-        any_whole = false;
-        for (std::size_t col = 0; col < traits.size(); ++col) {
-            ColumnTraits& column = traits[col];
-            for (Index row = 0; row < block.rows && column.whole; ++row) {
-                const double value = block(row, static_cast<Index>(col));
-                starts[col] = first + row == 0 ? value : starts[col];
-                column.whole = std::abs(value) < 1e15 && value == static_cast<double>(static_cast<Index>(value));
-                column.constant = column.constant && value == starts[col];
-                column.counting = column.counting && value == starts[col] + static_cast<double>(first + row);
-            }
-            any_whole = any_whole || column.whole;
+    for (Index at = 0; at < sampled; ++at) {
+        const Index row = at * (cells.rows() - 1) / std::max<Index>(sampled - 1, 1);
+        const Block pair = cells.read(std::max<Index>(row - 1, 0), row > 0 ? 2 : 1, buffer);
+        double sum = 0;
+        for (Index col = 0; col < pair.cols; ++col) {
+            sum += tallies[col].nonzero < at ? pair(pair.rows - 1, col) : 0;
+        }
+        for (Index col = 0; ColumnTally & tally : tallies) {
+            const double value = pair(pair.rows - 1, col);
+            tally.nonzero += value != 0 ? 1 : 0;
+            tally.fractional += value != std::floor(value) ? 1 : 0;
+            tally.rising += at > 0 && value > tally.last ? 1 : 0;
+            tally.falling += at > 0 && value < tally.last ? 1 : 0;
+            tally.counting += value == pair(0, col++) + 1 ? 1 : 0;
+            tally.dwarfing += value >= sum ? 1 : 0;
+            tally.last = value;
         }
     }
-    return traits;
+    return tallies;
 }
 
+/// Numbered clusters can look just like a gene, so only their heading tells.
 [[nodiscard]] inline bool is_label_heading(std::string_view heading) {
-    return is_one_of(heading, {"index", "unnamed0", "label", "labels", "cluster", "clusters", "seuratclusters",
-                               "leiden", "louvain", "batch", "sample", "celltype"});
+    constexpr std::array words = {"index", "unnamed", "label", "cluster", "leiden",  "louvain",
+                                  "batch", "sample",  "type",  "count",   "feature", "genes"};
+    return std::ranges::any_of(words, [name = folded(heading)](const char* word) { return name.find(word) != npos; });
 }
 
-/// Throws if a column of `cells`, as the file has them, seems not to be a measurement like the others.
+/// Throws if some columns of `cells`, as the file has them, are unlike the others.
 inline void refuse_stray_columns(const Cells& cells, const MatrixLayout& layout, const TextOptions& options,
                                  std::string_view file) {
-    constexpr Index fewest_counted = 5;  // Fewer rows count up by chance.
-    const std::vector<ColumnTraits> traits = column_traits(cells);
-    const auto fractional = std::count_if(traits.begin(), traits.end(), [](auto column) { return !column.whole; });
-    // Where many columns are whole, they are counts.
-    const bool whole_is_odd = cells.cols() - fractional <= std::min<Index>(fractional, 20);
-    const bool is_embedding = layout.is_embedding();
-    const bool has_names = std::find(layout.roles.begin(), layout.roles.end(), Role::name) != layout.roles.end();
-
-    for (std::size_t col = 0; col < traits.size(); ++col) {
+    constexpr Index many = 20;  // So many rows are no chance, and more columns than this are no exception.
+    const Index rows = std::min(cells.rows(), std::clamp<Index>(1'000'000 / cells.cols(), 64, 1024));
+    const std::vector<ColumnTally> all = tally_columns(cells, rows);
+    const auto how_many = [&](const auto& test) -> Index { return std::ranges::count_if(all, test); };
+    const Index fractions = how_many([](const auto& one) { return one.fractional > 0; });
+    const Index wholes = how_many([](const auto& one) { return one.fractional == 0 && one.nonzero > 0; });
+    const Index sparse = how_many([&](const auto& one) { return one.nonzero > 0 && one.nonzero < rows; });
+    const bool is_embedding = !layout.series.empty() && fractions > wholes && !options.genes_in_rows;
+    const auto cause_of = [&](const ColumnTally& one, std::size_t column) -> std::string_view {
+        const bool is_sorted = one.rising > 0 && one.falling == 0 && one.nonzero >= many;
+        if (one.fractional == 0 && (is_sorted || (rows >= 5 && 10 * one.counting >= 9 * (rows - 1)))) {
+            return "counts up like row numbers or samples";
+        }
+        const bool is_whole = one.fractional == 0 && one.rising + one.falling > 0 && many * one.nonzero >= rows;
+        if (std::min(wholes, fractions) <= many && (wholes <= fractions ? is_whole : 2 * one.fractional > rows)) {
+            return is_whole ? "holds only whole numbers, like labels" : "holds fractions among counts, like positions";
+        }
+        if (std::min(rows, sparse) >= many && one.nonzero == rows && 10 * one.dwarfing >= 9 * rows) {
+            return "outweighs the counts beside it, like ids or totals";
+        }
+        const bool is_misnamed = is_embedding || (!options.genes_in_rows && is_label_heading(layout.header[column]));
+        return is_misnamed && !layout.in_series(column) ? "is not named like the columns beside it" : "";
+    };
+    const bool has_names = std::ranges::count(layout.roles, Role::name) > 0;
+    std::string fault;
+    Index odd = 0;
+    for (std::size_t col = has_names || options.names != false ? 0 : 1; col < all.size(); ++col) {
         const std::size_t column = layout.values[col];
-        const std::string_view heading = layout.header[column];
-        const bool could_be_names = col == 0 && !has_names;
-        if (is_component(heading) || (could_be_names && options.names == false)) {
-            continue;
+        const std::string_view cause = layout.is_component(column) ? "" : cause_of(all[col], column);
+        if (!cause.empty() && odd++ == 0) {
+            fault = message(layout.describe(column), " ", cause, "; ",
+                            col == 0 && !has_names ? "take it as the names with `names=true`, " : "",
+                            "leave such columns out with");
         }
-        const auto [whole, constant, counting] = traits[col];
-        std::string_view cause;
-        if (whole && counting && cells.rows() >= fewest_counted && cells.cols() > 1) {
-            cause = "counts up like row numbers";
-        } else if (whole && !constant && whole_is_odd) {
-            cause = "holds only whole numbers, like labels";
-        } else if (!heading.empty() && (is_label_heading(heading) || is_embedding)) {
-            cause = "is not named like a component or a gene";
-        } else {
-            continue;
-        }
-        throw FileError(file, layout.describe(column), " ", cause, "; ",
-                        could_be_names ? "take it as the names with `names=true`, " : "",
-                        "leave it out with `ignore_column=", column + 1, "`, or keep it with `all_columns`");
+        fault += !cause.empty() && odd <= many ? message(" `ignore_column=", column + 1, "`") : "";
+    }
+    if (odd > 0 && odd < cells.cols() && (is_embedding || odd <= many)) {
+        throw FileError(file, fault, ", or keep them with `all_columns`");
     }
 }
 
@@ -108,7 +124,8 @@ inline void refuse_cells_in_columns(const MatrixLayout& layout, const Names& row
 /// Throws if the last row is a spreadsheet's total.
 inline void refuse_total_row(const Names& names, std::string_view file) {
     if (names.size() > 1 && is_one_of(names[names.size() - 1], {"total", "totals", "grandtotal", "sum"})) {
-        throw FileError(file, "the last row, ", excerpt(names[names.size() - 1]), ", is a total; remove it");
+        throw FileError(file, "the last row, ", excerpt(names[names.size() - 1]),
+                        ", is a total; remove it, or keep it with `all_columns`");
     }
 }
 

@@ -8,7 +8,7 @@
 #include <set>
 #include <span>
 #include <string>
-#include <tuple>
+#include <utility>
 #include <vector>
 
 #include "skim/io/text/text_source.hpp"
@@ -50,6 +50,12 @@ struct TableShape {
     }
 };
 
+/// "# made by hand" is a comment, but "#12" is a name.
+[[nodiscard]] inline bool is_comment(const Record& record) {
+    return record[0] == "#" || record[0].starts_with("##") ||
+           (record[0].starts_with('#') && record[0].find(' ') != npos);
+}
+
 [[nodiscard]] inline std::vector<Record> first_records(std::string_view head, char separator) {
     constexpr std::size_t most = 100;
     std::vector<Record> records;
@@ -71,20 +77,11 @@ struct TableShape {
     std::pair<std::size_t, Index> best;
     for (const Record& record : records) {
         const std::size_t size = record.fields.size();
-        // Comments may outnumber the rows of a small table.
-        const Index count = counts[size] += record[0].starts_with('#') ? 0 : 1;
-        if (std::tie(count, size) > std::tie(best.second, best.first)) {
-            best = {size, count};
-        }
+        counts[size] += is_comment(record) ? 0 : 1;  // Comments may outnumber the rows of a small table.
+        best =
+            std::pair(counts[size], size) > std::pair(best.second, best.first) ? std::pair(size, counts[size]) : best;
     }
     return best;
-}
-
-/// Whether the first fields all differ, as the names of cells do.
-[[nodiscard]] inline bool start_with_names(std::span<const Record> records) {
-    std::set<std::string_view> seen;
-    return std::ranges::all_of(
-        records, [&](const Record& record) { return record[0].starts_with('#') || seen.insert(record[0]).second; });
 }
 
 /// The separator that yields the most numbers, where numbers are expected, and then the most rows of one width.
@@ -92,15 +89,14 @@ struct TableShape {
     char best = ',';
     std::pair<Index, Index> best_score;
     for (const char separator : separators) {
-        // Names and labels hold spaces far more often than spaces separate them.
-        const bool unlikely =
-            separator == ' ' && content != Content::numbers && (content == Content::list || best_score.second > 0);
-        if (unlikely || head.find(separator) == npos) {
+        const std::vector<Record> records = first_records(head.find(separator) == npos ? "" : head, separator);
+        // Spaces separate text only if nothing else does, and the first words are names and not the "B" of "B cell".
+        std::set<std::string_view> seen;
+        const auto is_name = [&](const Record& row) { return is_comment(row) || seen.insert(row[0]).second; };
+        if (separator == ' ' && content != Content::numbers &&
+            (content == Content::list || best_score.second > 0 ||
+             (head.find('"') == npos && !std::ranges::all_of(records, is_name)))) {
             continue;
-        }
-        const std::vector<Record> records = first_records(head, separator);
-        if (separator == ' ' && content == Content::strings && head.find('"') == npos && !start_with_names(records)) {
-            continue;  // One column of labels such as "B cell".
         }
         const auto [size, agreeing] = usual_size(records);
         std::pair<Index, Index> score = {0, agreeing};
@@ -129,69 +125,42 @@ struct TableShape {
            record.fields.size() + 1 >= shape.end;
 }
 
-/// Whether `rows` reach something that is surely a header before any other full row.
-[[nodiscard]] inline bool header_follows(std::span<const Record> rows, const TableShape& shape, Content content) {
-    for (const Record& row : rows) {
-        const auto words = static_cast<std::size_t>(std::count_if(row.fields.begin(), row.fields.end(), is_text));
-        if (spans(row, shape) &&
-            (is_names_heading(row[shape.first]) || (content == Content::numbers && words == row.filled()))) {
-            return true;
-        }
-        if (row.filled() == shape.width() && !row[0].starts_with('#')) {
-            break;
-        }
-    }
-    return false;
-}
-
 /// Whether `rows[0]` is a title, a comment or a note of the export, and so no part of the table. In doubt it is not,
 /// since a damaged first cell must be reported rather than skipped.
 [[nodiscard]] inline bool is_title(std::span<const Record> rows, const TableShape& shape, Content content) {
-    if (rows.size() < 2 || rows[0].unclosed) {
-        return false;
-    }
+    const auto is_full = [&](const Record& row) { return row.filled() == shape.width(); };
+    const auto is_header = [&](const Record& row) {
+        const auto words = static_cast<std::size_t>(std::ranges::count_if(row.fields, is_text));
+        return spans(row, shape) &&
+               (is_names_heading(row[shape.first]) || (content == Content::numbers && words == row.filled()));
+    };
     const Record& row = rows[0];
     const Record& next = rows[1];
-    const bool is_comment = row[0].starts_with('#');
-    const bool is_full = row.filled() == shape.width();
-    const bool gap = next.line > row.line + 1;
     if (shape.width() == 1 && content == Content::list) {
-        return is_comment;
+        return is_comment(row);
     }
-    const bool is_header = is_names_heading(row[shape.first]) && row.fields.size() >= shape.end;
-    if (spans(row, shape) && (is_header || (is_full && shape.width() > 2 && !is_comment))) {
+    const bool has_corner = is_names_heading(row[shape.first]);
+    if (row.unclosed || (spans(row, shape) && has_corner && row.fields.size() >= shape.end)) {
         return false;
     }
-    if (header_follows(rows.subspan(1), shape, content)) {
-        return is_comment || gap || !is_full;
+    const auto below = std::find_if(rows.begin() + 1, rows.end(), [&](const Record& other) {
+        return is_header(other) || (is_full(other) && !is_comment(other));
+    });
+    const bool header_follows = below != rows.end() && is_header(*below);
+    const bool gap = next.line > row.line + 1;
+    if (is_comment(row)) {
+        return header_follows || !spans(row, shape) || (is_comment(next) && !looks_like_values(row));
     }
-    if (is_comment) {
-        return !spans(row, shape) || next[0].starts_with('#');
+    if (header_follows) {
+        return !is_full(row) || (gap && shape.width() <= 2);  // In a narrow table a title is as wide as a header.
     }
-    if (looks_like_values(row) || (row.filled() > 1 && is_names_heading(row[shape.first]))) {
+    if (looks_like_values(row) || (row.filled() > 1 && has_corner)) {
         return false;
     }
-    if (spans(row, shape)) {
-        return gap && !is_full;  // In a narrow table a title is as wide as a header.
-    }
-    // What is left is narrower or wider than the table. It is a header only straight above numbers in as many fields.
-    const bool is_above_numbers = content == Content::numbers && !gap && looks_like_values(next);
-    const bool heads_them = is_above_numbers && row.fields.size() == next.fields.size();
-    return !heads_them;
-}
-
-/// Sets the margins, which are the outer columns that no full row fills.
-inline void find_margins(TableShape& shape) {
-    const std::size_t size = usual_size(shape.rows).first;
-    shape.first = size;
-    for (const Record& row : shape.rows) {
-        for (std::size_t column = 0; column < size && row.fields.size() == size; ++column) {
-            if (!row[column].empty() || row.unclosed) {
-                shape.first = std::min(shape.first, column);
-                shape.end = std::max(shape.end, column + 1);
-            }
-        }
-    }
+    // A row of another width is a header only straight above numbers in as many fields.
+    return spans(row, shape) ? gap && !is_full(row)
+                             : content != Content::numbers || gap || !looks_like_values(next) ||
+                                   row.fields.size() != next.fields.size();
 }
 
 [[nodiscard]] inline TableShape find_table(const TextSource& source, std::optional<char> separator, Content content) {
@@ -201,8 +170,17 @@ inline void find_margins(TableShape& shape) {
     if (shape.rows.empty()) {
         throw FileError(source.name(), "the file is empty");
     }
-    find_margins(shape);
-    while (is_title(shape.rows, shape, content)) {
+    // The margins are the outer columns that no full row fills.
+    const std::size_t size = shape.first = usual_size(shape.rows).first;
+    for (const Record& row : shape.rows) {
+        for (std::size_t column = 0; column < size && row.fields.size() == size; ++column) {
+            if (!row[column].empty() || row.unclosed) {
+                shape.first = std::min(shape.first, column);
+                shape.end = std::max(shape.end, column + 1);
+            }
+        }
+    }
+    while (shape.rows.size() > 1 && is_title(shape.rows, shape, content)) {
         shape.rows.erase(shape.rows.begin());
         ++shape.title_lines;
     }

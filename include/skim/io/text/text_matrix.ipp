@@ -29,8 +29,8 @@ SKIM_IO_API NamedMatrix read_text_matrix(TextSource& source, const TextOptions& 
 
     check_shape(options.genes_in_rows ? cols : rows, options.genes_in_rows ? rows : cols, source.name());
     NamedMatrix matrix{stored_rows(store, rows, cols), std::move(row_names)};
-    refuse_total_row(matrix.cell_names, source.name());
     if (!options.all_columns) {
+        refuse_total_row(matrix.cell_names, source.name());
         refuse_cells_in_columns(layout, matrix.cell_names, options, source.name());
         refuse_stray_columns(matrix.cells, layout, options, source.name());
     }

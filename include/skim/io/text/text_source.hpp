@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "skim/io/system/input_stream.hpp"
+#include "skim/io/system/utf8.hpp"
 #include "skim/io/text/records.hpp"
 
 namespace skim::io::detail {
@@ -50,9 +51,10 @@ public:
     /// Drops the lines before `line`, which lie within `head()`.
     void skip_to(Index line) {
         std::size_t length = 0;
-        for (; line_ < line; ++line_) {
+        for (Index next = line_; next < line; ++next) {
             length = pending_.find('\n', length) + 1;
         }
+        pass(std::string_view(pending_).substr(0, length));
         pending_.erase(0, length);
     }
 
@@ -72,7 +74,7 @@ public:
         pending_.assign(text, length);
         text.resize(length);
         chunk.line = line_;
-        line_ += count_lines(text);
+        pass(text);
         return length > 0;
     }
 
@@ -95,6 +97,16 @@ private:
     static constexpr std::size_t long_head_bytes = 4U << 20U;
     static constexpr std::size_t chunk_bytes = 256U << 10U;
     static constexpr Index head_lines = 40;
+
+    /// Counts the next lines, which must be UTF-8, as h5ad and JSON can hold nothing else.
+    void pass(std::string_view text) {
+        const std::size_t sound = utf8_length(text);
+        line_ += count_lines(text.substr(0, sound));
+        if (sound < text.size()) {
+            throw FileError(name(), "line ", line_,
+                            " is not UTF-8 text; save the file in UTF-8, or convert it by iconv");
+        }
+    }
 
     /// Reads up to `count` bytes, to follow the first `kept` of `text`.
     void fill_from(std::string& text, std::size_t kept, std::size_t count) {

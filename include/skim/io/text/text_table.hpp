@@ -3,9 +3,11 @@
 #include <cstddef>
 #include <functional>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "skim/io/array/names.hpp"
@@ -32,6 +34,8 @@ struct TextTable {
     std::string file;                   ///< What messages call it.
     std::vector<std::string> headings;  ///< One a column, and empty where the file gives none.
     std::vector<Names> columns;         ///< At least one, all of one length.
+    /// The column and row of each "NA" or the like that stood in quotes, and so is text and not a missing label.
+    std::set<std::pair<std::size_t, Index>> literal = {};
 
     [[nodiscard]] Index rows() const { return columns.front().size(); }
 

@@ -62,7 +62,11 @@ SKIM_IO_API std::size_t place_of(std::string_view wanted, std::span<const std::s
     source.each_record(shape.separator, [&](const Record& record) {
         shape.check(record, table.file);
         for (const std::size_t column : kept) {
-            table.columns[column - shape.first].push_back(record[column]);
+            Names& texts = table.columns[column - shape.first];
+            if (record.quoted[column] && !record[column].empty() && is_missing_label(record[column])) {
+                table.literal.emplace(column - shape.first, texts.size());
+            }
+            texts.push_back(record[column]);
         }
     });
     return table;
