@@ -192,7 +192,8 @@ def pca(
     output.varm.pop(key_added or "PCs", None)
     output.varm[f"{key}_loadings"] = loadings
     output.uns[key] = {
-        "params": _anndata.parameters({**options, "layer": chosen["layer"], "normalised": model.normalised}),
+        "params": _anndata.parameters({**options, "layer": chosen["layer"], "normalised": model.normalised})
+        | {"zero_center": True, "use_highly_variable": False},
         "variance": model.component_deviations**2,
         "variance_ratio": model.component_deviations**2 / (total or 1),
     }

@@ -73,6 +73,7 @@ SKIM_API void check_cells_in_rows(const Counts& counts) {
     }
     Margins seen{{}, std::vector<double>(counts.cols())};
     Margins implied = seen;  // The totals that logarithms stand for, which normalising makes alike in all cells.
+    std::vector<double> means(counts.cols());  // Of each column's values other than 0.
     SparseBuffer buffer;
     each_stretch(counts.rows(), counts.cols(), [&](Index first, Index count) {
         each_cell(counts, first, count, buffer, [&](auto genes, auto values) {
@@ -81,13 +82,18 @@ SKIM_API void check_cells_in_rows(const Counts& counts) {
             implied.rows.push_back(0);
             for (std::size_t at = 0; at < genes.size(); ++at) {
                 seen.add(genes[at], values[at] != 0 ? 1 : 0);
+                means[genes[at]] += values[at];
                 implied.add(genes[at], whole ? 0 : std::expm1(std::min(values[at], largest_log)));
             }
         });
     });
-    const bool many_zeros = mean_over(seen.rows) < 0.9 * static_cast<double>(counts.cols());
+    std::ranges::transform(means, seen.columns, means.begin(),
+                           [](double sum, double size) { return sum / std::max(size, 1.0); });
+    // The fuller a normalised cell is, the lower are its values. A fuller gene's are higher.
+    const bool normalised_by_column = counts.cols() >= fewest && covariance_of(means, seen.columns) <
+                                                                     -0.3 * spread_of(means) * spread_of(seen.columns);
     // In what they have, genes differ by about 1 to 3 times their mean, and cells by 0.1 to 0.6.
-    if (seen.are_turned(0.8) || (many_zeros && counts.cols() >= fewest && implied.are_turned(0.2))) {
+    if (seen.are_turned(0.8) || (normalised_by_column && implied.are_turned(0.2))) {
         throw Refusal("its ", counts.rows(), " rows look like genes, as they differ far more than its columns",
                       turn_it);
     }

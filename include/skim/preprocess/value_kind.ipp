@@ -64,8 +64,9 @@ struct SampledCell {
         }
         // A cell's two least values are mostly what became of counts of 1 and 2.
         const auto two = [&](double scale) { return std::log1p(2 * std::expm1(least * scale)) / scale; };
-        const auto is_next = [&](double value) { return std::abs(next - value) < 0.01 * (2 * least - two(1)); };
-        log_steps += is_next(two(1)) || is_next(two(std::numbers::ln2)) || is_next(two(std::numbers::ln10)) ? 1 : 0;
+        const auto is_next = [&](double value) { return std::abs(next - value) < 0.03 * (2 * least - two(1)); };
+        const bool in_base_e = least != 1 && is_next(two(1));  // 1 and 1.5 would pass, as shared reads leave them.
+        log_steps += in_base_e || is_next(two(std::numbers::ln2)) || is_next(two(std::numbers::ln10)) ? 1 : 0;
         linear_steps += is_next(2 * least) ? 1 : 0;
         genes.push_back(std::log(static_cast<double>(cell.values.size())));
         sums.push_back(std::log(sum));
