@@ -21,10 +21,14 @@ def shared():
     return Path(folder)
 
 
-@pytest.fixture(scope="module", params=["ifnb", "pancreas_dev", "pbmc3k", "species_mix", "zheng_facs"])
-def real(shared, request):
-    counts = scipy.io.mmread(shared / "data" / request.param / "counts/matrix.mtx.gz").T.tocsr().astype("f4")
+def read(shared, name):
+    counts = scipy.io.mmread(shared / "data" / name / "counts/matrix.mtx.gz").T.tocsr().astype("f4")
     return counts[:: max(1, counts.shape[0] // 1000)]
+
+
+@pytest.fixture(scope="module", params=["ifnb", "pancreas_dev", "pbmc3k", "zheng_facs"])
+def real(shared, request):
+    return read(shared, request.param)
 
 
 def logs(counts, total=1e4):
@@ -75,6 +79,14 @@ def test_logarithms_show_which_way_they_lie(real):
         assert len(skim.sketch(values.toarray(), 5, method="uniform")) == 5
         with pytest.raises(ValueError, match="rows look like genes"):
             skim.sketch(values.T.toarray(), 5, method="uniform")
+
+
+def test_two_species_show_less_but_their_logarithms_are_known(shared):
+    """Each cell lacks the other species' genes. So in a set of genes, only the step from 1 to 2 counts tells."""
+    counts = read(shared, "species_mix")
+    assert taken_for_logs(logs(counts)) and taken_for_logs(logs(estimated(counts)))
+    for name, genes in gene_sets(counts).items():
+        assert taken_for_logs(logs(counts)[:, genes]), name
 
 
 def test_real_peaks_are_refused(shared):

@@ -74,10 +74,12 @@ SKIM_API void check_cells_in_rows(const Counts& counts) {
     Margins seen{{}, std::vector<double>(counts.cols())};
     Margins implied = seen;  // The totals that logarithms stand for, which normalising makes alike in all cells.
     std::vector<double> means(counts.cols());  // Of each column's values other than 0.
+    Index rows_of_counts = 0;
     SparseBuffer buffer;
     each_stretch(counts.rows(), counts.cols(), [&](Index first, Index count) {
         each_cell(counts, first, count, buffer, [&](auto genes, auto values) {
             const bool whole = are_counts(values);
+            rows_of_counts += whole && !values.empty() ? 1 : 0;
             seen.rows.push_back(0);
             implied.rows.push_back(0);
             for (std::size_t at = 0; at < genes.size(); ++at) {
@@ -90,8 +92,9 @@ SKIM_API void check_cells_in_rows(const Counts& counts) {
     std::ranges::transform(means, seen.columns, means.begin(),
                            [](double sum, double size) { return sum / std::max(size, 1.0); });
     // The fuller a normalised cell is, the lower are its values. A fuller gene's are higher.
-    const bool normalised_by_column = counts.cols() >= fewest && covariance_of(means, seen.columns) <
-                                                                     -0.3 * spread_of(means) * spread_of(seen.columns);
+    const bool normalised_by_column =
+        counts.cols() >= fewest && 10 * rows_of_counts < std::ssize(seen.rows) &&
+        covariance_of(means, seen.columns) < -0.3 * spread_of(means) * spread_of(seen.columns);
     // In what they have, genes differ by about 1 to 3 times their mean, and cells by 0.1 to 0.6.
     if (seen.are_turned(0.8) || (normalised_by_column && implied.are_turned(0.2))) {
         throw Refusal("its ", counts.rows(), " rows look like genes, as they differ far more than its columns",
