@@ -84,7 +84,9 @@ def metacells(
     A metacell has its pick's name, and the result has the graphs of a subset, so it serves as the sketch of `adata`.
     `layer` names the counts to pool. They are also what is sketched, unless `use_rep` names an embedding.
     """
-    pooling = {name: options[name] for name in ("total", "normalised", "feature_type") if name in options}
+    pooling: dict[str, Any] = {
+        name: options[name] for name in ("total", "normalised", "feature_type") if name in options
+    }
     sources = Sources.of(adata, layer, pooling, [options["by"]] if isinstance(options.get("by"), str) else [])
     space = (use_rep, layer if use_rep is None else None, n_pcs)
     if not _anndata.representation(adata, *space, {"counts": options.get("counts")})[1]:
