@@ -1,5 +1,6 @@
 """Tables and folders as instruments and pipelines write them, and text that must come back as it was."""
 
+import csv
 import gzip
 import io
 import os
@@ -144,6 +145,8 @@ def test_doubtful_folders_are_refused(skim, panel):
     write("two", tenx(panel, "a/filtered/") | tenx(panel, "b/filtered/"))
     assert "'two/a/filtered', 'two/b/filtered'" in skim.refusal("two")
     assert "is also an input" in skim.error("sketch", "two/a", "-n", 3, "-o", "two/a/filtered/barcodes.tsv")
+    write("mixed", tenx(panel, "a_filtered/") | tenx(panel, "b/"))
+    assert "several matrices" in skim.refusal("mixed")
     write("run", {"x.mtx": panel, "a_barcodes.tsv": panel.index, "b_barcodes.tsv": panel.index[::-1]})
     assert "--barcodes" in skim.refusal("run/x.mtx")
     write("long", tenx(panel) | {"barcodes.tsv": ["c999", *panel.index]})
@@ -193,6 +196,8 @@ def test_an_old_label_does_not_stand_in(skim, project, pcs, meta):
 def test_a_label_called_na_comes_back(skim, project):
     skim(*project, "--label", "type", "-o", "all.csv")
     assert list(skim.table(*project, "--meta", "all.csv", "--label", "label").label[:20]) == ["NA", "T"] * 10
+    pd.read_csv("all.csv", keep_default_na=False).to_csv("quoted.csv", index=False, quoting=csv.QUOTE_ALL)
+    assert set(skim.table(*project, "--meta", "quoted.csv", "--label", "label").label) == {"T"}
 
 
 @pytest.mark.parametrize("word", ["Inf", "-inf", "Infinity", "obsm"])
@@ -230,6 +235,11 @@ def test_names_that_start_with_a_hash(skim, pcs, name, options):
     pcs.index = map(name.format, range(60))
     pcs.to_csv("in.csv", header=False)
     assert list(skim.read("in.csv", *options)[0].index) == list(pcs.index)
+
+
+def test_a_stated_header_in_a_comment_costs_no_cell(skim, pcs):
+    np.savetxt("in.txt", pcs, header=" ".join(pcs))
+    np.testing.assert_array_equal(skim.read("in.txt", "--header")[0], pcs)
 
 
 def test_a_list_of_such_names(skim, pcs):

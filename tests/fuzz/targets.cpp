@@ -7,6 +7,7 @@
 #include "hdf5_maker.hpp"
 #include "skim/io/cell_tables.hpp"
 #include "skim/io/lists.hpp"
+#include "skim/io/stored_sketch.hpp"
 #include "skim/io/subset.hpp"
 #include "skim/io/text/records.hpp"
 
@@ -99,7 +100,7 @@ void fuzz_hdf5(unsigned common, unsigned own, std::string_view bytes) {
     io::OpenOptions options = options_from(common & 7U);
     options.text.memory_limit = (common & 16U) != 0 ? 50 : 1U << 20U;
     options.feature_type = (common & 8U) != 0 ? "all" : "";
-    const std::string path = path_of("in.h5");
+    const std::string path = path_of(own % 4 == 0 ? "in.h5" : "in.h5ad");
     Hdf5Maker maker(path, choices);
     if (own % 4 == 0) {
         std::move(maker).make_tenx();
@@ -113,6 +114,14 @@ void fuzz_hdf5(unsigned common, unsigned own, std::string_view bytes) {
         may_refuse([&] { check_dataset(input); });
         for (const std::string& column : input.obs_columns) {
             may_refuse([&] { check_labels(io::read_annotations(input, {column}), input.rows()); });
+        }
+        if (input.h5ad) {  // As a table of its own cells, and as their sketch.
+            const std::vector<Index> first = {0};
+            may_refuse([&] { check_labels(io::read_annotations(path, input, {"type"}), input.rows()); });
+            may_refuse([&] {
+                require(io::read_cell_values(path + ":X_pca", input, first, true).values.rows() == 1, "a row a cell");
+            });
+            may_refuse([&] { check_rows(io::StoredSketch(path).picks(input).indices, input.rows()); });
         }
         if (common > 127 && input.cols() < 1000) {
             io::Outputs outputs;

@@ -54,12 +54,16 @@ SKIM_IO_API std::string input_at(const std::string& path) {
     if (is_folder(path)) {
         find_matrices(path, deepest, found);
     }
-    const auto is_unfiltered = [&](const std::string& place) {
-        const std::string below = folded(place.substr(path.size()));
-        return below.find("filtered") == npos || below.find("unfiltered") != npos;
+    const auto says = [&](const std::string& place, std::string_view word) {
+        return folded(place.substr(path.size())).find(word) != npos;
     };
-    if (!std::ranges::all_of(found, is_unfiltered)) {
-        std::erase_if(found, is_unfiltered);
+    const auto is_filtered = [&](const std::string& place) {
+        return says(place, "filtered") && !says(place, "unfiltered");
+    };
+    if (std::ranges::any_of(found, is_filtered)) {
+        std::erase_if(found, [&](const std::string& place) {
+            return !is_filtered(place) && (says(place, "raw") || says(place, "unfiltered"));
+        });
     }
     if (found.size() > 1) {
         throw FileError(path, "the folder holds several matrices; give one of them as the input: ", listing(found));

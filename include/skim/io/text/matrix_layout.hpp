@@ -201,7 +201,9 @@ inline void find_names(MatrixLayout& layout, std::optional<bool> told) {
     MatrixLayout layout;
     TableShape& shape = layout.shape;
     shape = find_table(source, options.separator, Content::numbers);
-    if (options.header ? *options.header : guess_header(shape, file)) {
+    // NumPy writes its header as a comment, which has been skipped.
+    const bool past_header = shape.title_lines > 0 && std::ranges::any_of(shape.rows[0].fields, is_fraction);
+    if (options.header ? *options.header && !past_header : guess_header(shape, file)) {
         layout.header = take_header(shape, source);
     } else {
         source.skip_to(shape.rows[0].line);

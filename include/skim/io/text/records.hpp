@@ -27,6 +27,8 @@ struct Record {
             std::count_if(fields.begin(), fields.end(), [](const std::string& field) { return !field.empty(); }));
     }
 
+    [[nodiscard]] bool all_quoted() const { return std::find(quoted.begin(), quoted.end(), false) == quoted.end(); }
+
     [[nodiscard]] bool is_blank() const { return !unclosed && std::ranges::all_of(fields, &std::string::empty); }
 
     /// A field, or nothing where the record is too short.

@@ -34,7 +34,8 @@ struct TextTable {
     std::string file;                   ///< What messages call it.
     std::vector<std::string> headings;  ///< One a column, and empty where the file gives none.
     std::vector<Names> columns;         ///< At least one, all of one length.
-    /// The column and row of each "NA" or the like that stood in quotes, and so is text and not a missing label.
+    /// The column and row of each "NA" or the like that is text and no missing label, as it stood in quotes while
+    /// other fields of its row did not.
     std::set<std::pair<std::size_t, Index>> literal = {};
 
     [[nodiscard]] Index rows() const { return columns.front().size(); }

@@ -63,7 +63,8 @@ SKIM_IO_API std::size_t place_of(std::string_view wanted, std::span<const std::s
         shape.check(record, table.file);
         for (const std::size_t column : kept) {
             Names& texts = table.columns[column - shape.first];
-            if (record.quoted[column] && !record[column].empty() && is_missing_label(record[column])) {
+            if (record.quoted[column] && !record[column].empty() && is_missing_label(record[column]) &&
+                !record.all_quoted()) {
                 table.literal.emplace(column - shape.first, texts.size());
             }
             texts.push_back(record[column]);
