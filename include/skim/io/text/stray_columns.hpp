@@ -39,7 +39,7 @@ struct ColumnTally {
         for (Index col = 0; ColumnTally & tally : tallies) {
             const double value = pair(pair.rows - 1, col);
             tally.nonzero += value != 0 ? 1 : 0;
-            tally.fractional += value != std::floor(value) ? 1 : 0;
+            tally.fractional += value != std::floor(value) || std::abs(value) >= 1e15 ? 1 : 0;
             tally.rising += at > 0 && value > tally.last ? 1 : 0;
             tally.falling += at > 0 && value < tally.last ? 1 : 0;
             tally.counting += value == pair(0, col++) + 1 ? 1 : 0;
@@ -70,7 +70,7 @@ inline void refuse_stray_columns(const Cells& cells, const MatrixLayout& layout,
     const bool is_embedding = !layout.series.empty() && fractions > wholes && !options.genes_in_rows;
     const auto cause_of = [&](const ColumnTally& one, std::size_t column) -> std::string_view {
         const bool is_sorted = one.rising > 0 && one.falling == 0 && one.nonzero >= many;
-        if (one.fractional == 0 && (is_sorted || (rows >= 5 && 10 * one.counting >= 9 * (rows - 1)))) {
+        if (one.fractional == 0 && (is_sorted || (rows >= 5 && many * one.counting >= (many - 1) * (rows - 1)))) {
             return "counts up like row numbers or samples";
         }
         const bool is_whole = one.fractional == 0 && one.rising + one.falling > 0 && many * one.nonzero >= rows;
