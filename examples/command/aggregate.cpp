@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "filters.hpp"
 #include "input.hpp"
 #include "options.hpp"
 #include "pooling.hpp"
@@ -14,6 +15,7 @@ namespace {
 struct AggregateArguments {
     InputArguments input;
     CommonArguments common;
+    FilterArguments filters;
     MetaArguments meta;
     std::vector<std::string> by;
     GivenOptions given;
@@ -24,12 +26,13 @@ void run_aggregate(AggregateArguments& arguments) {
     Normalisation normalisation;
     check_usage([&] { set_options(normalisation.table(), arguments.given, "pooling"); });
     arguments.input.given["counts"] = true;
+    arguments.filters.check();
     Run run(arguments.common, arguments.input.files());
     io::Output* output = run.add_h5ad(arguments.common.output);
 
     const io::Dataset input = arguments.input.open(run);
     const std::vector<io::Annotation> columns = arguments.meta.read(input, arguments.by);
-    const Labels groups = combine_labels(columns);
+    const Labels groups = combine_labels(columns, arguments.filters.dropped(input, run));
     const Pooling pooling(input, columns, run);
     io::Names names;
     std::ranges::for_each(groups.levels, [&](const std::string& level) { names.push_back(level); });
@@ -39,9 +42,9 @@ void run_aggregate(AggregateArguments& arguments) {
                   run.console);
     run.outputs.commit();
     const Index unlabelled = std::ranges::count(groups.codes, -1);
-    run.console.say(message("pooled ", counted(input.rows() - unlabelled, "cell"), " in ",
-                            counted(names.size(), "group"),
-                            unlabelled > 0 ? message(", and left out ", unlabelled, " with no label") : ""));
+    run.console.say(
+        message("pooled ", counted(input.rows() - unlabelled, "cell"), " in ", counted(names.size(), "group"),
+                unlabelled > 0 ? message(", and left out ", unlabelled, " that failed or have no label") : ""));
 }
 
 Command aggregate_command() {
@@ -53,7 +56,7 @@ Command aggregate_command() {
     return {"aggregate",
             "Sum the counts of each sample, type or both, and write them to the h5ad that -o names",
             {group.add(options_of(Normalisation{}.table(), arguments->given)), arguments->common.options(),
-             arguments->input.options()},
+             arguments->filters.options(), arguments->input.options()},
             [arguments] { run_aggregate(*arguments); }};
 }
 

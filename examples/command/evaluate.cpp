@@ -3,6 +3,7 @@
 #include <memory>
 #include <nlohmann/json.hpp>
 
+#include "filters.hpp"
 #include "input.hpp"
 #include "options.hpp"
 #include "preprocess.hpp"
@@ -17,6 +18,7 @@ using Json = nlohmann::ordered_json;
 struct EvaluateArguments {
     InputArguments input;
     CommonArguments common;
+    FilterArguments filters;
     PreprocessArguments preprocess;
     MetaArguments meta;
     ReportArguments report;
@@ -55,7 +57,7 @@ Json distances_json(const Distances& distances) {
 }
 
 Json composition_json(const io::Annotation& labels, const Evaluation& evaluation) {
-    const std::vector<TypeCount> types = composition(labels.codes, evaluation.picks, evaluation.uniform_picks);
+    const std::vector<TypeCount> types = evaluation.count_types(labels.codes);
     const auto lost = [&](TypePicks TypeCount::*side) {
         std::vector<std::string> names;
         for (const std::int32_t label : lost_types(types, side)) {
@@ -123,6 +125,7 @@ std::string evaluation_text(const io::Dataset& input, const Evaluation& evaluati
 
 void run_evaluate(const EvaluateArguments& arguments) {
     EvaluateOptions options = check_evaluate(arguments);
+    arguments.filters.check();
     Run run(arguments.common, arguments.input.files());
     io::Output* page = run.add_text(arguments.report.path);
     io::Output* output = run.add_text(arguments.common.output);
@@ -133,7 +136,9 @@ void run_evaluate(const EvaluateArguments& arguments) {
     const std::vector<io::Annotation> labels = arguments.meta.read(
         input, {arguments.label, arguments.by}, {.cells = picks.indices, .columns = {arguments.label}});
     const std::optional<Cells> umap = arguments.report.read_umap(input);
-    const Cells cells = space_of(sketch, input, arguments.preprocess, run);
+    options.dropped = arguments.filters.dropped(input, run, &sketch);
+    std::erase_if(options.dropped, [&](Index row) { return std::ranges::binary_search(picks.indices, row); });
+    const Cells cells = space_of(sketch, input, arguments.preprocess, options.dropped, run);
 
     options.seed = arguments.common.seed;
     options.threads = run.threads;
@@ -153,7 +158,7 @@ Command evaluate_command() {
     return {"evaluate",
             "Say whether a sketch is large enough, measure it beside a uniform one, and write JSON",
             {evaluate_options(*arguments), arguments->report.options(), arguments->common.options(),
-             arguments->input.options(), arguments->preprocess.options()},
+             arguments->filters.options(), arguments->input.options(), arguments->preprocess.options()},
             [arguments] { run_evaluate(*arguments); }};
 }
 

@@ -26,8 +26,9 @@ void run_neighbours(const NeighboursArguments& arguments) {
     const io::Dataset input = arguments.input.open(run, &sketch);
     const std::vector<Index> rows = sketch.rows(input);
     const Provenance provenance{.key = sketch.key(), .space = io::matrix_name(input), .seed = arguments.common.seed};
-    const Slots slots = neighbour_slots(space_of(sketch, input, arguments.preprocess, run), rows,
-                                        sketch.members(input, rows), provenance, run.working());
+    const Slots slots = neighbour_slots(
+        space_of(sketch, input, arguments.preprocess, sketch.dropped(input).value_or(std::vector<Index>()), run), rows,
+        sketch.members(input, rows), provenance, run.working());
 
     run.console.say_all(sketch.write_with(*output, input, slots));
     run.outputs.commit();

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "filters.hpp"
 #include "input.hpp"
 #include "options.hpp"
 #include "preprocess.hpp"
@@ -13,6 +14,7 @@ namespace {
 struct PcaArguments {
     InputArguments input;
     CommonArguments common;
+    FilterArguments filters;
     PreprocessArguments preprocess;
     std::string loadings;
 };
@@ -21,12 +23,14 @@ void run_pca(PcaArguments& arguments) {
     (void)check_usage([&] { return pca_options(arguments.preprocess.unread()); });
     refuse_if(arguments.input.given.contains("embedding"), "this needs counts, so --embedding cannot be given");
     arguments.input.given["counts"] = true;
+    arguments.filters.check();
     Run run(arguments.common, arguments.input.files());
     io::Output* output = run.add_text(arguments.common.output);
     io::Output* loadings = run.add_text(arguments.loadings);
 
     const io::Dataset input = arguments.input.open(run);
-    const PcaResult result = pca_of(input, pca_options(arguments.preprocess.for_input(input, run.console)), run);
+    const PcaResult result = pca_of(input, pca_options(arguments.preprocess.for_input(input, run.console)),
+                                    arguments.filters.dropped(input, run), run);
     if (loadings != nullptr) {
         io::write_loadings(*loadings, result.model, input.gene_ids, run.writing());
     }
@@ -41,7 +45,7 @@ Command pca_command() {
         text("--loadings", "FILE", arguments->loadings, "Also write the model, as gene,mean,deviation,PC1,..."));
     return {"pca",
             "Normalise counts, choose variable genes, scale them, and write cell,PC1,...",
-            {counts, arguments->common.options(), arguments->input.options()},
+            {counts, arguments->common.options(), arguments->filters.options(), arguments->input.options()},
             [arguments] { run_pca(*arguments); }};
 }
 

@@ -59,17 +59,17 @@ void say_pca(const PcaModel& model, const PcaOptions& options, Console& console)
                 counted(std::ssize(model.genes), options.genes.list.empty() ? "variable gene" : "listed gene")));
 }
 
-PcaResult pca_of(const io::Dataset& input, const PcaOptions& options, Run& run) {
-    PcaResult result = pca(input.counts.value(), options, run.working());
+PcaResult pca_of(const io::Dataset& input, const PcaOptions& options, std::span<const Index> dropped, Run& run) {
+    PcaResult result = pca_without(input.counts.value(), dropped, options, run.working());
     say_pca(result.model, options, run.console);
     return result;
 }
 
 Cells space_of(const io::StoredSketch& sketch, const io::Dataset& input, const PreprocessArguments& arguments,
-               Run& run) {
+               std::span<const Index> dropped, Run& run) {
     const PcaOptions options = pca_options(arguments.for_input(input, run.console));
     const std::optional<Cells> drawn = arguments.unread().empty() ? sketch.space(input, run.working()) : std::nullopt;
-    return drawn ? *drawn : Cells::owning(pca_of(input, options, run).embedding);
+    return drawn ? *drawn : Cells::owning(pca_of(input, options, dropped, run).embedding);
 }
 
 }  // namespace skim::cli

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -34,11 +35,12 @@ void choose_leverage_genes(LeverageOptions& options, const io::Dataset& input, b
 void say_pca(const PcaModel& model, const PcaOptions& options, Console& console);
 
 /// The PCA of the counts of `input`.
-[[nodiscard]] PcaResult pca_of(const io::Dataset& input, const PcaOptions& options, Run& run);
+[[nodiscard]] PcaResult pca_of(const io::Dataset& input, const PcaOptions& options, std::span<const Index> dropped,
+                               Run& run);
 
 /// The cells in the space that a sketch was drawn in. For counts that it has no PCA for, or if the call has options for
 /// one, that is the PCA of `skim pca`. The result owns its values.
 [[nodiscard]] Cells space_of(const io::StoredSketch& sketch, const io::Dataset& input,
-                             const PreprocessArguments& arguments, Run& run);
+                             const PreprocessArguments& arguments, std::span<const Index> dropped, Run& run);
 
 }  // namespace skim::cli

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "filters.hpp"
 #include "input.hpp"
 #include "options.hpp"
 #include "preprocess.hpp"
@@ -16,6 +17,7 @@ namespace {
 struct ProjectArguments {
     InputArguments input;
     CommonArguments common;
+    FilterArguments filters;
     MetaArguments meta;
     std::string sketch;
     std::vector<std::string> labels;
@@ -115,13 +117,13 @@ SketchAnalysis read_analysis(const ProjectArguments& arguments, const io::Stored
 
 /// The cells in the space to project in.
 Cells cells_for(const ProjectArguments& arguments, const io::StoredSketch& sketch, const io::Dataset& input,
-                std::span<const Index> rows, Run& run) {
+                std::span<const Index> rows, std::span<const Index> dropped, Run& run) {
     if (input.embedding && !arguments.pca_output.empty()) {
         throw io::FileError(input.source(), "this is an embedding, which has no gene loadings; --pca needs counts, ",
                             "which --counts reads");
     }
     if (!arguments.refit) {
-        return space_of(sketch, input, arguments.preprocess, run);
+        return space_of(sketch, input, arguments.preprocess, dropped, run);
     }
     const PcaOptions options = pca_options(arguments.preprocess.for_input(input, run.console), sketch_pca_options());
     const PcaModel model = fit_sketch_pca(input.counts.value(), rows, options, run.working());
@@ -157,6 +159,7 @@ void run_project(ProjectArguments& arguments) {
     if (arguments.refit) {
         arguments.input.given["counts"] = true;
     }
+    arguments.filters.check();
     Run run(arguments.common, arguments.input.files());
     io::Output* output = run.add_text(arguments.has_analysis() ? arguments.common.output : "");
     io::Output* pca_output = run.add_text(arguments.pca_output);
@@ -167,7 +170,8 @@ void run_project(ProjectArguments& arguments) {
     io::AnalysisHeadings headings;
     SketchAnalysis analysis = read_analysis(arguments, sketch, input, rows, headings, run.console);
 
-    const Cells cells = cells_for(arguments, sketch, input, rows, run);
+    analysis.dropped = arguments.filters.dropped(input, run, &sketch);
+    const Cells cells = cells_for(arguments, sketch, input, rows, analysis.dropped, run);
     if (pca_output != nullptr) {
         io::write_pcs(*pca_output, gather_rows({cells, {}}, all_rows(cells.rows()), run.working()), input.cell_names,
                       run.writing());
@@ -187,7 +191,7 @@ Command project_command() {
     return {"project",
             "Carry a sketch's labels, values and UMAP to every cell, and write them as cell,label,score,distance",
             {projection_options(*arguments), own_pca_options(*arguments), arguments->common.options(),
-             arguments->input.options()},
+             arguments->filters.options(), arguments->input.options()},
             [arguments] { run_project(*arguments); }};
 }
 

@@ -91,8 +91,11 @@ std::vector<std::string> typical_names(const io::Dataset& input, const Evaluatio
 
 void write_report(io::Output& output, const ReportSubject& subject, const SketchResult& result,
                   const SketchOptions& options, std::string method) {
-    const Evaluation evaluation = evaluate(
-        subject.cells, result, {.seed = options.seed, .threads = options.threads, .progress = options.progress});
+    const Evaluation evaluation = evaluate(subject.cells, result,
+                                           {.seed = options.seed,
+                                            .threads = options.threads,
+                                            .progress = options.progress,
+                                            .dropped = options.groups.dropped});
     write_page(output, subject, evaluation,
                {.method = std::move(method),
                 .filtered = result.filtered,

@@ -1,6 +1,7 @@
 #include <memory>
 #include <optional>
 
+#include "filters.hpp"
 #include "groups.hpp"
 #include "input.hpp"
 #include "options.hpp"
@@ -19,6 +20,7 @@ namespace {
 struct SketchArguments {
     InputArguments input;
     CommonArguments common;
+    FilterArguments filters;
     MetaArguments meta;
     GroupArguments groups;
     PreprocessArguments preprocess;
@@ -75,14 +77,12 @@ void check_sketch(const SketchArguments& arguments) {
     arguments.report.check();
 }
 
-Index sketch_size(const SketchArguments& arguments, Index cells, const GroupOptions& groups) {
-    const Index size = arguments.size       ? *arguments.size
-                       : arguments.fraction ? size_for_fraction(*arguments.fraction, cells)
-                                            : default_size(cells, groups);
-    if (size > cells) {
-        throw io::FileError(io::input_name(arguments.input.path), "cannot pick ", size, " cells from only ", cells);
+Index sketch_size(const SketchArguments& arguments, Index cells, GroupOptions& groups) {
+    if (arguments.size > cells) {
+        throw io::FileError(io::input_name(arguments.input.path), "cannot pick ", *arguments.size, " cells from only ",
+                            cells);
     }
-    return size;
+    return settle_size(arguments.size, arguments.fraction, cells, !arguments.filters.given.empty(), groups);
 }
 
 void say_outcome(const SketchArguments& arguments, const SketchResult& result, Index cells,
@@ -111,7 +111,8 @@ SketchOptions options_for(const SketchArguments& arguments, const io::Dataset& i
     options.threads = run.threads;
     options.progress = run.console.progress();
     options.groups = arguments.groups.read(input, grouped ? &columns.back() : nullptr);
-    if (options.method == Method::leverage) {
+    options.groups.dropped = arguments.filters.dropped(input, run);
+    if (options.method == Method::leverage && options.groups.dropped.empty()) {
         choose_leverage_genes(options.leverage, input, grouped, run);
     }
     return options;
@@ -120,6 +121,7 @@ SketchOptions options_for(const SketchArguments& arguments, const io::Dataset& i
 Provenance provenance_of(const SketchArguments& arguments, const io::Dataset& input, const SketchOptions& options) {
     GivenOptions given = arguments.preprocess.given;
     given.merge(options_among(arguments.input.given, Normalisation{}.table()));
+    given.merge(GivenOptions(arguments.filters.given));
     if (!arguments.groups.by.empty()) {
         given["by"] = arguments.groups.by;
     }
@@ -134,6 +136,7 @@ Provenance provenance_of(const SketchArguments& arguments, const io::Dataset& in
 void run_sketch(const SketchArguments& arguments) {
     check_sketch(arguments);
     const io::SubsetFormat format = check_usage([&] { return io::subset_format(arguments.subset); });
+    arguments.filters.check();
     Run run(arguments.common, arguments.input.files());
     io::Output* output = run.add_text(arguments.common.output);
     io::Output* details = run.add_text(arguments.details);
@@ -188,7 +191,7 @@ void run_sketch(const SketchArguments& arguments) {
     // The sketch goes last, because standard output cannot be taken back if another output fails.
     io::write_sketch(*output, result, input.cell_names, run.writing());
     run.outputs.commit();
-    say_outcome(arguments, result, input.rows(), columns, run.console);
+    say_outcome(arguments, result, input.rows() - std::ssize(options.groups.dropped), columns, run.console);
 }
 
 Command sketch_command() {
@@ -198,8 +201,9 @@ Command sketch_command() {
         texts("--label", "COLUMN", arguments->labels, "Count the picks of each type in this column of --meta or obs"));
     return {"sketch",
             "Pick a subset of cells that keeps the rare types, and write it as index,cell,weight",
-            {main_options(*arguments), arguments->common.options(), arguments->groups.options(), report,
-             arguments->input.options(), arguments->preprocess.options(), tuning_options(arguments->preprocess.given)},
+            {main_options(*arguments), arguments->common.options(), arguments->filters.options(),
+             arguments->groups.options(), report, arguments->input.options(), arguments->preprocess.options(),
+             tuning_options(arguments->preprocess.given)},
             [arguments] { run_sketch(*arguments); }};
 }
 

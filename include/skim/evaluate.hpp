@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <limits>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -32,6 +33,8 @@ struct EvaluateOptions {
     /// About how many cells the Wasserstein distance transports, or 0 for 6 a pick and at least 30,000.
     /// More take longer, and shrink its slight upward bias.
     Index transport_cells = 0;
+    /// Ascending rows that took no part in the sketch, and take none here.
+    std::vector<Index> dropped = {};
 
     [[nodiscard]] OptionTable table() {
         return {{"robust_q", &q, {0, 1}, "Share of cells that the robust Hausdorff distance ignores"},
@@ -68,6 +71,14 @@ struct Evaluation {
     Distances uniform;
     std::vector<TypeCount> types;  ///< Empty without labels.
     Verdict verdict;               ///< It depends on the cells and the picks alone, not on weights, labels or the seed.
+
+    std::vector<Index> dropped;  ///< They are not among `cells`, but rows are numbered as in the input.
+
+    /// `skim::composition()` of both sketches, given a label for each of the input's cells.
+    [[nodiscard]] SKIM_API std::vector<TypeCount> count_types(std::span<const std::int32_t> labels) const;
+
+    /// The same evaluation as that of an input without the dropped cells.
+    [[nodiscard]] SKIM_API Evaluation of_kept() const;
 
     /// How the Wasserstein distances were computed, in a sentence.
     [[nodiscard]] std::string estimator() const {

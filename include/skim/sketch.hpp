@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <span>
 #include <stdexcept>
 #include <vector>
@@ -73,7 +74,7 @@ namespace detail {
 [[nodiscard]] SKIM_API SketchResult sketch(const Cells& cells, Index size, const SketchOptions& options);
 
 /// Sketches counts. Leverage scores their variable genes, as Seurat does; other methods sketch the PCs that
-/// `options.pca` describes.
+/// `options.pca` describes. Give `failing_cells()` as `options.groups.dropped`, unless the cells are filtered already.
 /// @throws std::invalid_argument also if a count is negative.
 [[nodiscard]] SKIM_API SketchResult sketch(const Counts& counts, Index size, const SketchOptions& options = {});
 
@@ -88,6 +89,19 @@ namespace detail {
         throw std::invalid_argument(detail::message("the fraction must be above 0 and at most 1, but is ", fraction));
     }
     return std::max<Index>(1, std::llround(fraction * static_cast<double>(cells)));
+}
+
+/// The size for a user who gave a number, a fraction or neither. With `filtered`, a fraction is of the cells that are
+/// not dropped. Without, those are only the empty ones, and `groups` takes back as many as the size needs.
+[[nodiscard]] inline Index settle_size(std::optional<Index> size, std::optional<double> fraction, Index cells,
+                                       bool filtered, GroupOptions& groups) {
+    if (fraction) {
+        size = size_for_fraction(*fraction, filtered ? cells - std::ssize(groups.dropped) : cells);
+    }
+    if (size && !filtered) {
+        groups.dropped.resize(std::clamp<Index>(cells - *size, 0, std::ssize(groups.dropped)));
+    }
+    return size ? *size : default_size(cells, groups);
 }
 
 }  // namespace skim

@@ -20,6 +20,7 @@ _Distances = tuple[float, float, float, float | None, float]
 version: str
 methods: dict[str, _Table]
 pca_table: _Table
+filter_table: _Table
 leverage_table: _Table
 project_table: _Table
 evaluate_table: _Table
@@ -73,14 +74,13 @@ def check_embedding(cells: Cells, is_embedding: bool, cells_in_rows: bool, /) ->
 
 class SketchOptions:
     def set_groups(
-        self, labels: _Codes, equal: bool, cap: int, minimum: int, include: _Rows, exclude: _Rows, /
+        self, labels: _Codes, equal: bool, cap: int, minimum: int, include: _Rows, exclude: _Rows, dropped: _Rows, /
     ) -> None: ...
-    def default_size(self, cells: int, /) -> int: ...
+    def settle_size(self, size: int | None, fraction: float | None, cells: int, filtered: bool, /) -> int: ...
 
 class SketchResult:
     def take_arrays(self) -> dict[str, Any]: ...
 
-def size_for_fraction(fraction: float, cells: int, /) -> int: ...
 def sketch_options(method: str, seed: int, options: _Options, on_counts: bool, members: bool, /) -> SketchOptions: ...
 def default_method(options: _Options, on_one_machine: bool, /) -> str: ...
 def sketch(
@@ -93,7 +93,12 @@ def gs(
 class LeverageOptions:
     def __init__(self, options: _Options, on_counts: bool, /) -> None: ...
 
-def pca(counts: Counts, options: _Options, threads: int, listener: _Listener, /) -> tuple[dict[str, Any], _Floats]: ...
+def failing_cells(
+    counts: Counts, options: _Options, normalised: bool, symbols: list[str], threads: int, listener: _Listener, /
+) -> _Rows: ...
+def pca(
+    counts: Counts, dropped: _Rows, options: _Options, threads: int, listener: _Listener, /
+) -> tuple[dict[str, Any], _Floats]: ...
 def fit_sketch_pca(
     counts: Counts, rows: _Rows, options: _Options, threads: int, listener: _Listener, /
 ) -> dict[str, Any]: ...
@@ -121,6 +126,7 @@ def make_projector(
     values: _Doubles,
     umap: _Doubles,
     members: _Codes,
+    dropped: _Rows,
     options: ProjectOptions,
     threads: int,
     listener: _Listener,
@@ -152,7 +158,9 @@ def subset_slots(
 def metacell_slots(
     sketch: object, cells: Cells, provenance: Provenance, sources: object, threads: int, listener: _Listener, /
 ) -> _Slots: ...
-def aggregate(by: object, sources: object, threads: int, listener: _Listener, /) -> tuple[list[str], _Slots]: ...
+def aggregate(
+    by: object, dropped: _Rows, sources: object, threads: int, listener: _Listener, /
+) -> tuple[list[str], _Slots]: ...
 def neighbour_slots(
     cells: Cells, rows: _Rows, members: _Codes, use_rep: str, key: str, seed: int, threads: int, listener: _Listener, /
 ) -> _Slots: ...
@@ -167,7 +175,15 @@ class Evaluation:
     def report(self, cells: Cells, labels: list[tuple[str, _Codes, list[str]]], parts: _Options, /) -> str: ...
 
 def evaluate(
-    cells: Cells, rows: _Rows, weights: _Doubles, seed: int, options: _Options, threads: int, listener: _Listener, /
+    cells: Cells,
+    rows: _Rows,
+    weights: _Doubles,
+    dropped: _Rows,
+    seed: int,
+    options: _Options,
+    threads: int,
+    listener: _Listener,
+    /,
 ) -> Evaluation: ...
 def remote_cells(rows: int, cols: int, scheduler: object, /) -> Cells: ...
 def run_block(message: bytes, block: Cells, first_row: int, rows: _Rows | None, /) -> bytes: ...

@@ -158,7 +158,7 @@ def _plain_rows(block: Any, packed: Any) -> Any:
 def _project(block: Any, start: int, projector: Projector) -> Any:
     voted, values, umap, distances = projector.core.project(as_cells(block), start, 1, silent)
     return (
-        [(texts, codes.astype(np.min_scalar_type(len(texts))), scores) for texts, codes, scores in voted],
+        [(texts, codes.astype(np.min_scalar_type(-1 - len(texts))), scores) for texts, codes, scores in voted],
         values,
         umap,
         distances,

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from . import _anndata, _core, _sketch
+from ._filters import dropped_cells, split_filters
 from ._matrices import anywhere, is_dask, named
 from ._progress import Listener
 from ._slots import store
@@ -36,6 +37,12 @@ class Drawn:
             "exclude": _anndata.cells(adata, options.get("exclude")),
             "members": options.get("members") or (needs_members and not is_dask(self.matrix.values)),
         }
+        filters, others = split_filters(settled)
+        if filters and not counts:  # An embedding is sketched, and the counts beside it are filtered.
+            beside = named(_anndata.expression(adata, None))
+            settled = others | {
+                "dropped": dropped_cells(beside, True, options.get("dropped"), filters, threads, listener)
+            }
         self.picks = picks = _sketch.sketch(
             self.matrix, n, counts=counts, threads=threads, progress=listener, **settled
         )

@@ -7,10 +7,11 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
+from ._filters import dropped_cells, split_filters
 from ._labels import aligned, label_codes
 from ._matrices import Matrix, as_cells, holds_counts, named
 from ._options import among, documented, plain, refuse_options, seed_of, threads_of, without
-from ._pca import pca
+from ._pca import drawn_pca
 from ._progress import Progress, listening
 from ._sketch import Sketch, sketch_rows
 
@@ -111,6 +112,7 @@ def evaluate(
     weights: ArrayLike | None = None,
     labels: ArrayLike | None = None,
     by: ArrayLike | None = None,
+    dropped: ArrayLike | None = None,
     seed: int = 0,
     counts: bool | None = None,
     threads: int = 0,
@@ -125,6 +127,7 @@ def evaluate(
         weights: One for each pick, in the order of `sketch`. By default its own, if it has any.
         labels: Each cell's type.
         by: Each cell's group, such as its sample.
+        dropped: Cells that take no part. By default those of `sketch`, or as in `skim.sketch`.
         seed: Draws the uniform sketch, and the cells that the Wasserstein distance transports.
         counts: Whether `X` holds counts. By default only a sparse matrix does.
         threads: As in `skim.sketch`.
@@ -148,13 +151,21 @@ def evaluate(
     }
     settings, options = plain(among(options, _core.evaluate_table)), without(options, _core.evaluate_table)
     with listening(progress) as listener:
-        if holds_counts(matrix, counts):
-            reduction = options or among(picks.options if picks else {}, _core.pca_table)
-            cells = as_cells(pca(matrix, threads=threads, progress=listener, **reduction).embedding)
+        on_counts = holds_counts(matrix, counts)
+        given = picks.dropped if picks and dropped is None else dropped
+        failed = np.setdiff1d(dropped_cells(matrix, on_counts, given, options, threads, listener), rows)
+        options = split_filters(options)[1]
+        if on_counts:
+            model = picks.pca.model if picks and picks.pca else None
+            cells = as_cells(
+                drawn_pca(matrix, model, picks.options if picks else {}, options, threads, listener, failed).embedding
+            )
         else:
             refuse_options(options, "an evaluation in an embedding")
             cells = as_cells(matrix.values)
-        found = _core.evaluate(cells, rows[order], ordered, seed_of(seed), settings, threads_of(threads), listener)
+        found = _core.evaluate(
+            cells, rows[order], ordered, failed, seed_of(seed), settings, threads_of(threads), listener
+        )
     tables = {key: _composition(found, *column) for key, column in coded.items()}
     return Evaluation(
         Distances(*found.sketch),

@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from . import _core
+from ._filters import dropped_cells, split_filters
 from ._matrices import Matrix, Named, as_counts, named
 from ._options import among, documented, threads_of
 from ._progress import Progress, listening
@@ -68,20 +69,22 @@ class Pca:
     model: PcaModel
 
 
-@documented(PCA=_core.pca_table)
-def pca(X: Matrix, *, threads: int = 0, progress: Progress = None, **options: Any) -> Pca:
+@documented(PCA=_core.pca_table, filters=_core.filter_table)
+def pca(X: Matrix, *, dropped: Any = None, threads: int = 0, progress: Progress = None, **options: Any) -> Pca:
     """Chooses variable genes, normalises, scales and finds principal components, as Seurat does.
 
     Args:
         X: Counts, or their logarithms, with one row a cell: dense or sparse, in memory or on disk.
+        dropped: As in `skim.sketch`. They are placed in the PCA, but do not shape it.
         threads: As in `skim.sketch`.
         progress: As in `skim.sketch`.
         **options: Those below. `features` may be names, positions or a mask.
     """
     matrix = named(X)
-    counts, settled = as_counts(matrix, options)
+    counts, settled = as_counts(matrix, split_filters(options)[1])
+    failed = dropped_cells(matrix, True, dropped, options, threads, progress)
     with listening(progress) as listener:
-        fields, embedding = _core.pca(counts, settled, threads_of(threads), listener)
+        fields, embedding = _core.pca(counts, failed, settled, threads_of(threads), listener)
     return Pca(embedding, PcaModel.named(fields, matrix))
 
 
@@ -92,6 +95,7 @@ def drawn_pca(
     options: Mapping[str, Any],
     threads: int,
     progress: Progress,
+    dropped: Any = None,
 ) -> Pca:
     """Counts in the space that a sketch was drawn in: its `model` if that still fits, or a PCA with its options.
 
@@ -101,7 +105,7 @@ def drawn_pca(
         drawn = {**drawn, "features": matrix.kept[drawn["features"]]}
     if model is None or options or model.matrix_genes != matrix.cols or not model.has_genes_of(matrix):
         usual = {name: value for name, value in among(drawn, _core.pca_table).items() if name != "normalised"}
-        return pca(matrix, threads=threads, progress=progress, **(options or usual))
+        return pca(matrix, dropped=dropped, threads=threads, progress=progress, **(options or usual))
     try:
         normalised = as_counts(matrix, {})[1]["normalised"]  # The user may have normalised them since.
     except ValueError:  # Their kind does not show, so the user named it for the sketch.

@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
+from ._filters import dropped_cells, split_filters
 from ._labels import aligned, has_names
 from ._matrices import Matrix, Named, as_cells, as_counts, holds_counts, is_dask, named
 from ._options import documented, plain, refuse_options, threads_of, without
@@ -38,6 +39,7 @@ def project(
     values: ArrayLike | None = None,
     umap: ArrayLike | None = None,
     members: ArrayLike | None = None,
+    dropped: ArrayLike | None = None,
     refit: bool = False,
     counts: bool | None = None,
     threads: int = 0,
@@ -59,6 +61,7 @@ def project(
         values: Numbers, such as pseudotime or corrected PCs. NaN is missing.
         umap: The sketch's map, in two or three columns.
         members: Each cell's pick, numbered in any way. By default those of `sketch`.
+        dropped: Cells that get no label, and NaN for numbers. By default those of `sketch`, or as in `skim.sketch`.
         refit: For counts, works in a PCA of the sketch alone, as Seurat does: 30 components of 2,000 genes, and a vote.
         counts: Whether `X` holds counts, which are placed in the sketch's PCA or else in that of `skim.pca`. By default
             a sparse matrix does.
@@ -73,6 +76,10 @@ def project(
         raise TypeError("give labels, values or umap to project")
     if refit and not on_counts:
         raise TypeError("refit fits a PCA, and so needs counts")
+    if dropped is None and isinstance(sketch, Sketch):
+        dropped = sketch.dropped
+    failed = dropped_cells(matrix, on_counts, dropped, options, threads, progress)
+    options = split_filters(options)[1]
     if members is None and isinstance(sketch, Sketch):
         members = sketch.members
     if options.get("neighbours") is not None or refit:
@@ -89,6 +96,7 @@ def project(
         picks.table("values", values),
         picks.table("umap", umap),
         picks.members(members if columns else None, matrix),
+        failed,
     )
 
     with listening(progress) as listener:
@@ -98,7 +106,7 @@ def project(
         elif on_counts:
             drawn = sketch if isinstance(sketch, Sketch) else None
             model = drawn.pca.model if drawn and drawn.pca else None
-            fitted = drawn_pca(matrix, model, drawn.options if drawn else {}, options, threads, listener)
+            fitted = drawn_pca(matrix, model, drawn.options if drawn else {}, options, threads, listener, failed)
         embedding = matrix.values if fitted is None else fitted.embedding
         if is_dask(embedding):
             from ._dask import project_blocks
@@ -187,7 +195,7 @@ def _as_text(column: pd.Categorical) -> list[str]:
 
 
 def _from_text(column: pd.Categorical, texts: list[str], codes: NDArray[np.int32]) -> pd.Categorical:
-    places = _texts(column).get_indexer(texts).astype(column.codes.dtype)
+    places = np.append(_texts(column).get_indexer(texts), -1).astype(column.codes.dtype)
     return pd.Categorical.from_codes(places[codes], dtype=column.dtype)
 
 

@@ -10,8 +10,9 @@ from . import _core
 from ._matrices import as_cells
 from ._progress import Listener, silent
 
-#: Columns of labels, values and a UMAP, for the sketch cells in ascending order; and the members, or none.
-Analysis = tuple[list[list[str]], NDArray[np.float64], NDArray[np.float64], NDArray[np.int32]]
+#: Columns of labels, values and a UMAP, for the sketch cells in ascending order; the members, or none; and the
+#: dropped rows.
+Analysis = tuple[list[list[str]], NDArray[np.float64], NDArray[np.float64], NDArray[np.int32], NDArray[np.int64]]
 
 
 class Projector:

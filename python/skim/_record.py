@@ -10,9 +10,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from . import _anndata, _core
+from ._filters import dropped_cells, split_filters
 from ._labels import find
-from ._matrices import Named
+from ._matrices import Named, named
 from ._pca import PcaModel
+from ._progress import Progress
 
 if TYPE_CHECKING:
     from anndata import AnnData
@@ -62,8 +64,44 @@ class Record:
         return PcaModel(**fields, gene_names=pd.Index(names) if len(names) else None)
 
     def rows(self, adata: AnnData, sketch: AnnData) -> NDArray[np.int64]:
-        """Where the cells of `sketch` are in `adata`."""
+        """Where the cells of `sketch` are in `adata`: where it marks them, whatever their names, or else by name."""
+        column = f"{self.key}_pick"
+        own = adata.uns.get(self.key, {})
+        if "indices" in self.entries and column in sketch.obs:
+            numbers = np.asarray(sketch.obs[column])
+            if (
+                column in adata.obs
+                and self.key in adata.obs
+                and np.array_equal(own.get("indices"), self.entries["indices"])
+            ):
+                marked = np.flatnonzero(_anndata.mask(adata, self.key))
+                picks = pd.Index(np.asarray(adata.obs[column])[marked])
+                if (
+                    picks.is_unique
+                    and np.asarray(sketch.obs.get(self.key, True)).all()
+                    and (places := picks.get_indexer(numbers)).min() >= 0
+                ):
+                    return marked[places]
+            if self.entries["cells"] == adata.n_obs:
+                rows = np.asarray(self.entries["indices"])[numbers]
+                if adata.obs_names[rows].equals(sketch.obs_names):
+                    return rows
         return find("the sketch", sketch.obs_names, adata.obs_names)
+
+    def dropped(
+        self,
+        adata: AnnData,
+        members: NDArray[np.int32] | None,
+        options: Mapping[str, Any],
+        threads: int,
+        progress: Progress,
+    ) -> NDArray[np.int64] | None:
+        """The cells that fail the filters of `options`, or else those that the sketch dropped, if that is known."""
+        if split_filters(options)[0]:
+            return dropped_cells(
+                named(_anndata.expression(adata, self.params.get("layer"))), True, None, options, threads, progress
+            )
+        return None if members is None else np.flatnonzero(members < 0)
 
     def members(self, adata: AnnData, sketch: AnnData, rows: NDArray[np.int64]) -> NDArray[np.int32] | None:
         """Each cell's pick, from `adata.obs` or else from the record, if either still agrees with the sketch."""

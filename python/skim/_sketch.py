@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
+from ._filters import dropped_cells, split_filters
 from ._labels import label_codes, positions
 from ._matrices import Matrix, Named, anywhere, as_counts, holds_counts, is_dask, named
 from ._options import choice, documented, plain, seed_of, threads_of, whole
@@ -33,8 +34,13 @@ class Sketch:
     decrement: NDArray[np.float32] | None = field(default=None, repr=False)  #: The first loss minus the last.
     feedback: NDArray[np.float32] | None = field(default=None, repr=False)  #: The losses, with `keep_feedback`.
     leverage: NDArray[np.float64] | None = field(default=None, repr=False)
-    members: NDArray[np.int32] | None = field(default=None, repr=False)  #: The cell's pick, as a position in `indices`.
+    members: NDArray[np.int32] | None = field(default=None, repr=False)  #: Its pick's position in `indices`, or -1.
     pca: Pca | None = field(default=None, repr=False)  #: For counts, the principal components that were used.
+
+    @property
+    def dropped(self) -> NDArray[np.int64]:
+        """The rows that took no part, such as those that failed the filters."""
+        return np.flatnonzero([] if self.members is None else self.members < 0)
 
     def __len__(self) -> int:
         return len(self.indices)
@@ -47,7 +53,7 @@ class Sketch:
         return picked
 
 
-@documented(**_core.methods)
+@documented(**_core.methods, filters=_core.filter_table)
 def sketch(
     X: Matrix,
     n: int | None = None,
@@ -61,6 +67,7 @@ def sketch(
     minimum: int = 1,
     include: ArrayLike | None = None,
     exclude: ArrayLike | None = None,
+    dropped: ArrayLike | None = None,
     members: bool = False,
     counts: bool | None = None,
     threads: int = 0,
@@ -83,6 +90,8 @@ def sketch(
         minimum: The fewest picks from a group that has so many cells.
         include: Cells that are always picked, as row numbers, names or a mask.
         exclude: Cells that are never picked, likewise.
+        dropped: Cells that take no part at all, likewise. By default they are those of counts that fail the filters
+            below, or are empty. The weights count the others.
         members: Whether any method finds each cell's pick, as `refined` always does.
         counts: Whether `X` holds counts of genes, which are reduced first. By default only a sparse matrix does.
         threads: 0 uses every core. The result is the same for any number.
@@ -97,12 +106,16 @@ def sketch(
     matrix = named(X)
     seed, threads = seed_of(seed), threads_of(threads)
     source: _core.Counts | None = None
+    filters, options = split_filters(options)
     settled = plain(options)
     if holds_counts(matrix, counts):
         source, settled = as_counts(matrix, options)
     if method is None:
         method = _core.default_method(settled, not is_dask(matrix.values))
     plan = _core.sketch_options(choice("the method", method, METHODS), seed, settled, source is not None, bool(members))
+    failed = dropped_cells(
+        matrix, source is not None, dropped, filters | {"normalised": settled.get("normalised")}, threads, progress
+    )
     plan.set_groups(
         label_codes("by", by, matrix.rows, matrix.cells)[0],
         choice("shares", shares, ("proportional", "equal")) == "equal",
@@ -110,8 +123,9 @@ def sketch(
         whole("minimum", minimum),
         positions("include", include, matrix.rows, matrix.cells),
         positions("exclude", exclude, matrix.rows, matrix.cells),
+        failed,
     )
-    size = plan.default_size(matrix.rows) if n is None and fraction is None else _size(n, fraction, matrix.rows)
+    size = plan.settle_size(*_size(n, fraction), matrix.rows, dropped is not None or bool(filters))
     logging.getLogger("skim").info("picking %d of %d cells by the method %s", size, matrix.rows, method)
     with listening(progress) as listener:
         cells = anywhere(matrix.values, listener) if source is None else source
@@ -126,14 +140,12 @@ def sketch(
     return Sketch(cells=matrix.rows, method=method, seed=seed, options=settled, names=names, **arrays)
 
 
-def _size(n: int | None, fraction: float | None, cells: int) -> int:
+def _size(n: int | None, fraction: float | None) -> tuple[int | None, float | None]:
     if n is not None and fraction is not None:
         raise TypeError("give the size of the sketch as either n or fraction")
-    if fraction is not None:
-        return _core.size_for_fraction(float(fraction), cells)
     if isinstance(n, float) and 0 < n < 1:
         raise TypeError(f"n is a number of cells; for a share of them write fraction={n}")
-    return whole("n", n)
+    return None if n is None else whole("n", n), None if fraction is None else float(fraction)
 
 
 def sketch_rows(picks: Sketch | ArrayLike, matrix: Named) -> NDArray[np.int64]:

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from . import _anndata, _core, _leverage, _pca
 from ._drawn import Drawn
+from ._filters import dropped_cells, split_filters
 from ._labels import find
 from ._matrices import as_cells, as_counts, named
 from ._options import seed_of, threads_of
@@ -117,13 +118,14 @@ def aggregate(
     Args:
         by: Columns of `obs`.
         layer: The counts, if they are not in `X`.
-        **options: `total` and `normalised`, as in `skim.pca`.
+        **options: `total`, `normalised` and the cell filters, as in `skim.pca`.
     """
     names = [by] if isinstance(by, str) else list(by)
     groups = [labels(adata, name) for name in names]
-    sources = Sources.of(adata, layer, options, names)
+    sources = Sources.of(adata, layer, split_filters(options)[1], names)
+    failed = dropped_cells(named(_anndata.expression(adata, layer)), True, None, options, threads, progress)
     with listening(progress) as listener:
-        return sources.pooled(*_core.aggregate(groups, sources, threads_of(threads), listener))
+        return sources.pooled(*_core.aggregate(groups, failed, sources, threads_of(threads), listener))
 
 
 def neighbors(

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import zlib
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,7 +12,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from . import _anndata, _core, _evaluate, _project
-from ._matrices import Named
+from ._filters import dropped_cells, split_filters
+from ._matrices import Named, is_dask
 from ._options import among, without
 from ._pca import drawn_pca
 from ._progress import Progress
@@ -47,7 +50,7 @@ def project(
 
     Args:
         adata: All cells. Neighbours are sought in the space that the sketch was drawn in.
-        sketch: Some of them, in any order. They are matched by `obs_names`.
+        sketch: Some of them, in any order. They are found by the marks of `skim.pp.sketch`, or else by `obs_names`.
         labels: Columns of `sketch.obs`.
         values: Numeric columns of `sketch.obs`, or entries of `sketch.obsm`.
         umap: An entry of `sketch.obsm`. True means `X_umap`.
@@ -71,19 +74,29 @@ def project(
         matrix, counts, chosen = record.space(adata, use_rep, layer, n_pcs)
     output = _anndata.target(adata, copy)
     rows = record.rows(adata, sketch)
-    settled = _anndata.with_gene_mask(adata, options)
+    members = record.members(adata, sketch, rows)
+    dropped = dropped_cells(
+        matrix,
+        counts,
+        record.dropped(adata, members, options, threads, progress),
+        split_filters(options)[1],
+        threads,
+        progress,
+    )
+    settled = _anndata.with_gene_mask(adata, split_filters(options)[1])
     if counts and not refit:
         given, settled = among(settled, _core.pca_table), without(settled, _core.pca_table)
-        reduced = drawn_pca(matrix, record.model(chosen["layer"]), record.params, given, threads, progress)
+        reduced = drawn_pca(matrix, record.model(chosen["layer"]), record.params, given, threads, progress, dropped)
         matrix, counts = Named(reduced.embedding, matrix.cells), False
 
     found = _project.project(
-        matrix,
+        replace(matrix, cells=None),  # The rows are known, and names may repeat.
         rows,
-        {key: _anndata.entry(sketch.obs, key, "sketch.obs") for key in label_keys} or None,
+        {key: _anndata.entry(sketch.obs, key, "sketch.obs").array for key in label_keys} or None,
         values=np.column_stack(tables) if tables else None,
-        umap=_anndata.entry(sketch.obsm, umap_keys[0], "sketch.obsm") if umap_keys else None,
-        members=record.members(adata, sketch, rows),
+        umap=np.asarray(_anndata.entry(sketch.obsm, umap_keys[0], "sketch.obsm")) if umap_keys else None,
+        members=members,
+        dropped=dropped,
         refit=refit,
         counts=counts,
         threads=threads,
@@ -132,9 +145,12 @@ def evaluate(
     picked = _anndata.mask(adata, key)
     record = Record(adata, key)
     matrix, counts, chosen = record.space(adata, use_rep, layer, n_pcs)
+    members = np.asarray(adata.obs[f"{key}_pick"]) if f"{key}_pick" in adata.obs else None
+    dropped = record.dropped(adata, members, options, threads, progress)
+    options = split_filters(options)[1]
     if counts:
         given, options = among(options, _core.pca_table), without(options, _core.pca_table)
-        reduced = drawn_pca(matrix, record.model(chosen["layer"]), record.params, given, threads, progress)
+        reduced = drawn_pca(matrix, record.model(chosen["layer"]), record.params, given, threads, progress, dropped)
         matrix = Named(reduced.embedding, matrix.cells)
     weights = adata.obs.get(f"{key}_weight")
     return _evaluate.evaluate(
@@ -143,6 +159,7 @@ def evaluate(
         weights=None if weights is None else np.asarray(weights)[picked],
         labels=_anndata.column(adata, labels),
         by=_anndata.column(adata, by),
+        dropped=dropped,
         seed=seed,
         counts=False,
         threads=threads,
@@ -163,8 +180,20 @@ def _numbers(sketch: AnnData, key: str) -> NDArray[np.float64]:
     return np.asarray(sketch.obs[key].to_numpy(dtype=float, na_value=np.nan))
 
 
+def _checksum(result: Any) -> int:
+    """It survives saving, and dropping unused categories. A Dask array is not computed for it."""
+    if is_dask(result):
+        return 0
+    values = (
+        np.asarray(result)
+        if result.ndim > 1 or result.dtype.kind == "f"
+        else pd.util.hash_pandas_object(pd.Series(result), index=False).to_numpy()
+    )
+    return zlib.crc32(np.ascontiguousarray(values).data)
+
+
 class _Results:
-    """Writes results into an AnnData. Only an earlier projection is ever replaced."""
+    """Writes results into an AnnData. Only an earlier projection that nobody has edited is ever replaced."""
 
     def __init__(self, adata: AnnData, params: dict[str, Any]) -> None:
         self.adata = adata
@@ -173,7 +202,7 @@ class _Results:
     def put(self, key: str, result: Any, source: str) -> None:
         place = self.adata.obs if result.ndim == 1 else self.adata.obsm
         earlier = self.adata.uns.get("projection", {})
-        if key in place and key not in earlier:
+        if key in place and earlier.get(key, {}).get("checksum") != _checksum(place[key]):
             spare = f"{key}_before_projection"
             while spare in place:
                 spare += "_"
@@ -183,4 +212,4 @@ class _Results:
         # A view becomes an AnnData of its own when first written to, so `place` may be out of date.
         (self.adata.obs if result.ndim == 1 else self.adata.obsm)[key] = result
         params = _anndata.parameters({"source": source, **self.params})
-        self.adata.uns["projection"] = {**earlier, key: {"params": params}}
+        self.adata.uns["projection"] = {**earlier, key: {"params": params, "checksum": _checksum(result)}}

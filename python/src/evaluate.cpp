@@ -6,10 +6,11 @@
 namespace skim::python {
 namespace {
 
-Evaluation evaluation_of(const Cells& cells, nb::handle indices, nb::handle weights, std::uint64_t seed,
-                         const nb::dict& given, int threads, nb::handle listener) {
+Evaluation evaluation_of(const Cells& cells, nb::handle indices, nb::handle weights, nb::handle dropped,
+                         std::uint64_t seed, const nb::dict& given, int threads, nb::handle listener) {
     const Selection picks{vector_of<Index>(indices), vector_of<double>(weights)};
     EvaluateOptions options{.seed = seed, .threads = threads, .progress = execution_for(threads, listener).progress};
+    options.dropped = vector_of<Index>(dropped);
     set_options(options.table(), given_options(given), "an evaluation");
     return without_gil([&] { return evaluate(cells, picks, options); });
 }
@@ -22,7 +23,7 @@ nb::tuple distance_fields(const Distances& distances) {
 nb::list composition_rows(const Evaluation& evaluation, const Vector<std::int32_t>& labels) {
     nb::list rows;
     for (const auto& [label, cells, sketch, uniform] :
-         without_gil([&] { return composition(span_of(labels), evaluation.picks, evaluation.uniform_picks); })) {
+         without_gil([&] { return evaluation.count_types(span_of(labels)); })) {
         rows.append(nb::make_tuple(label, cells, sketch.picks, sketch.enrichment, sketch.weight, uniform.picks,
                                    uniform.enrichment, uniform.weight));
     }

@@ -3,15 +3,26 @@
 #include "keywords.hpp"
 #include "pca_model.hpp"
 #include "skim/leverage.hpp"
+#include "skim/preprocess/cell_filter.hpp"
 #include "skim/preprocess/pca.hpp"
 #include "skim/preprocess/sketch_pca.hpp"
 
 namespace skim::python {
 namespace {
 
-nb::tuple pca_of(const Counts& counts, const nb::dict& given, int threads, nb::handle listener) {
+nb::object failing_of(const Counts& counts, const nb::dict& given, bool normalised,
+                      const std::vector<std::string>& symbols, int threads, nb::handle listener) {
+    CellFilter filter;
+    set_options(filter.table(), given_options(given), "the cell filters");
+    return to_numpy(without_gil(
+        [&] { return failing_cells(counts, filter, normalised, symbols, execution_for(threads, listener)); }));
+}
+
+nb::tuple pca_of(const Counts& counts, const Vector<Index>& dropped, const nb::dict& given, int threads,
+                 nb::handle listener) {
     const PcaOptions options = pca_options(given_options(given));
-    PcaResult result = without_gil([&] { return pca(counts, options, execution_for(threads, listener)); });
+    PcaResult result =
+        without_gil([&] { return pca_without(counts, span_of(dropped), options, execution_for(threads, listener)); });
     return nb::make_tuple(model_fields(std::move(result.model)), to_numpy(std::move(result.embedding)));
 }
 
@@ -52,6 +63,8 @@ nb::object leverage_of_counts(const Counts& counts, const LeverageOptions& optio
 void bind_preprocess(nb::module_& module) {
     module.attr("pca_table") = describe(PcaOptions{}.table());
     module.attr("leverage_table") = describe(LeverageOptions{}.table());
+    module.attr("filter_table") = describe(CellFilter{}.table());
+    module.def("failing_cells", failing_of);
     module.def("pca", pca_of);
     module.def("fit_sketch_pca", sketch_pca_of);
     module.def("project_pca", transform);

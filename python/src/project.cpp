@@ -13,11 +13,11 @@ ProjectOptions project_options(const nb::dict& given) {
 }
 
 Projector make_projector(const Cells& sketch, nb::handle rows, std::vector<std::vector<std::string>> labels,
-                         nb::handle values, nb::handle umap, nb::handle members, const ProjectOptions& options,
-                         int threads, nb::handle listener) {
+                         nb::handle values, nb::handle umap, nb::handle members, nb::handle dropped,
+                         const ProjectOptions& options, int threads, nb::handle listener) {
     std::vector<Index> sketch_rows = vector_of<Index>(rows);
     SketchAnalysis analysis{std::move(labels), matrix_of<double>(values), matrix_of<double>(umap),
-                            vector_of<std::int32_t>(members)};
+                            vector_of<std::int32_t>(members), vector_of<Index>(dropped)};
     return without_gil([&] {
         return Projector(sketch, std::move(sketch_rows), std::move(analysis), options,
                          execution_for(threads, listener));

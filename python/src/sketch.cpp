@@ -17,13 +17,14 @@ SketchOptions options_for(const std::string& method, std::uint64_t seed, const n
 }
 
 void set_groups(SketchOptions& options, nb::handle labels, bool equal, Index cap, Index minimum, nb::handle include,
-                nb::handle exclude) {
+                nb::handle exclude, nb::handle dropped) {
     options.groups = {vector_of<std::int32_t>(labels),
                       equal ? Shares::equal : Shares::proportional,
                       cap,
                       minimum,
                       vector_of<Index>(include),
-                      vector_of<Index>(exclude)};
+                      vector_of<Index>(exclude),
+                      vector_of<Index>(dropped)};
 }
 
 template <typename Input>
@@ -70,10 +71,13 @@ void bind_sketch(nb::module_& module) {
         tables[nb::cast(entry.name)] = describe(entry.table(defaults));
     }
     module.attr("methods") = tables;
-    module.def("size_for_fraction", size_for_fraction);
     nb::class_<SketchOptions>(module, "SketchOptions")
         .def("set_groups", set_groups)
-        .def("default_size", [](const SketchOptions& self, Index cells) { return default_size(cells, self.groups); });
+        .def(
+            "settle_size",
+            [](SketchOptions& self, std::optional<Index> size, std::optional<double> fraction, Index cells,
+               bool filtered) { return settle_size(size, fraction, cells, filtered, self.groups); },
+            nb::arg().none(), nb::arg().none(), nb::arg(), nb::arg());
     nb::class_<SketchResult>(module, "SketchResult").def("take_arrays", take_arrays);
     module.def("default_method", [](const nb::dict& given, bool on_one_machine) {
         return method_entry(default_method(given_options(given), on_one_machine)).name;

@@ -108,9 +108,10 @@ nb::dict metacells_of(nb::handle sketch, const Cells& cells, const Provenance& p
         [&] { return metacell_slots(result, cells, provenance, sources.pool, execution_for(threads, listener)); });
 }
 
-nb::tuple aggregate_of(nb::handle by, nb::handle given, int threads, nb::handle listener) {
+nb::tuple aggregate_of(nb::handle by, const Vector<Index>& dropped, nb::handle given, int threads,
+                       nb::handle listener) {
     const Sources sources(given);
-    const Labels groups = combine_labels(labels_of(by));
+    const Labels groups = combine_labels(labels_of(by), span_of(dropped));
     return nb::make_tuple(groups.levels, slots_from([&] {
                               return pooled_slots(sources.pool, groups.codes, std::ssize(groups.levels),
                                                   execution_for(threads, listener));

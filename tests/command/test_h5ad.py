@@ -137,6 +137,7 @@ def test_counts_are_preferred_to_what_was_made_of_them(skim, counts):
 
 
 def test_logarithms_are_not_normalised_again(skim, counts):
+    counts = counts[counts.sum(axis=1) > 0]
     make(logs(counts)).write_h5ad("in.h5ad")
     scores = skim.table("pca", "in.h5ad", "--components", 3).iloc[:, 1:]
     varying = logs(counts).iloc[:, :-1]

@@ -80,7 +80,7 @@ def test_chromium_draws_the_page_and_keeps_names_as_text(skim, pcs, browse):
     name, column = "<b>&'pcs.csv", "<u>type"
     pcs.set_axis(HOSTILE[:4], axis=1).to_csv(name)
     pd.DataFrame({column: HOSTILE * 12}, pcs.index).to_csv("meta.csv")
-    skim("sketch", name, "-n", 20, "-o", "sketch.csv")
+    skim("sketch", name, "--method", "skim", "-n", 20, "-o", "sketch.csv")
     call = [
         "evaluate",
         name,

@@ -155,7 +155,8 @@ def test_links(page):
 
 
 def test_the_options_in_the_text_exist(folder):
-    helps = " ".join(run("skim", name, "--help") for name in ("sketch", "pca", "leverage", "project", "evaluate"))
+    names = "sketch", "pca", "leverage", "project", "evaluate", "aggregate", "neighbours"
+    helps = " ".join(run("skim", name, "--help") for name in names)
     option = re.compile(r"--[a-z][a-z0-9-]*")
     for page in PAGES:
         spans = re.findall(r"`([^`]*)`", FENCE.sub("", page.read_text()))

@@ -8,6 +8,7 @@
 
 #include "skim/core/api.hpp"
 #include "skim/core/checks.hpp"
+#include "skim/core/kept_rows.hpp"
 
 namespace skim {
 
@@ -27,6 +28,8 @@ struct GroupOptions {
     std::vector<Index> include = {};
     /// Rows that are never picked.
     std::vector<Index> exclude = {};
+    /// Ascending rows that take no part, such as `failing_cells()`: the sketch is that of a matrix without them.
+    std::vector<Index> dropped = {};
 
     /// The cap as a bound that holds even where there is none.
     [[nodiscard]] Index most() const { return cap > 0 ? cap : std::numeric_limits<Index>::max(); }
@@ -52,6 +55,10 @@ struct Group {
         return std::min(std::max({minimum, Index{1}, std::ssize(included)}), available());
     }
 };
+
+/// The options for the kept cells alone.
+/// @throws std::invalid_argument if a dropped cell is included.
+[[nodiscard]] SKIM_API GroupOptions among_kept(const GroupOptions& options, const KeptRows& kept);
 
 /// Splits the cells into groups, in the order of their first cells, with no quotas yet.
 /// @throws std::invalid_argument if an option does not fit the cells.

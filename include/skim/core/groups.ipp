@@ -63,7 +63,19 @@ SKIM_API Index largest_size(Index cells, const GroupOptions& options) {
     return size;
 }
 
+SKIM_API GroupOptions among_kept(const GroupOptions& options, const KeptRows& kept) {
+    return {kept.of(std::span(options.labels)),
+            options.shares,
+            options.cap,
+            options.minimum,
+            kept.places(options.include, "included"),
+            kept.places(options.exclude, "")};
+}
+
 SKIM_API Index default_size(Index cells, const GroupOptions& options) {
+    if (!options.dropped.empty()) {
+        return default_size(cells - std::ssize(options.dropped), among_kept(options, {cells, options.dropped}));
+    }
     Index least = 0;
     Index most = 0;
     for (const Group& group : split_groups(cells, options)) {

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "skim/core/kept_rows.hpp"
 #include "skim/evaluate/coverage.hpp"
 #include "skim/evaluate/missed_groups.hpp"
 #include "skim/evaluate/wasserstein.hpp"
@@ -80,12 +81,47 @@ inline void measure(const ScaledCells& cells, const EvaluateOptions& options, Ev
 
 }  // namespace detail
 
+SKIM_API Evaluation Evaluation::of_kept() const {
+    const KeptRows kept(cells + std::ssize(dropped), dropped);
+    Evaluation narrow = *this;
+    narrow.dropped.clear();
+    narrow.picks.indices = kept.places(picks.indices, "picked");
+    narrow.uniform_picks.indices = kept.places(uniform_picks.indices, "picked");
+    for (MissedGroup& group : narrow.verdict.poorly_covered) {
+        group.rows = kept.places(group.rows, "");
+        group.typical = kept.places({&group.typical, 1}, "typical")[0];
+    }
+    return narrow;
+}
+
+SKIM_API std::vector<TypeCount> Evaluation::count_types(std::span<const std::int32_t> labels) const {
+    if (dropped.empty()) {
+        return composition(labels, picks, uniform_picks);
+    }
+    return of_kept().count_types(KeptRows(cells + std::ssize(dropped), dropped).of(labels));
+}
+
 SKIM_API Evaluation evaluate(const Cells& cells, const Selection& sketch, const EvaluateOptions& options) {
     options.check();
     detail::check_shape(cells);
     if (!options.labels.empty() && std::ssize(options.labels) != cells.rows()) {
         throw std::invalid_argument(
             detail::message("there are ", options.labels.size(), " labels for ", cells.rows(), " cells"));
+    }
+    if (!options.dropped.empty()) {
+        const KeptRows kept(cells.rows(), options.dropped);
+        EvaluateOptions narrow = options;
+        narrow.labels = kept.of(std::span(options.labels));
+        narrow.dropped.clear();
+        Evaluation result = evaluate(kept.of(cells), {kept.places(sketch.indices, "picked"), sketch.weights}, narrow);
+        kept.restore(result.picks.indices);
+        kept.restore(result.uniform_picks.indices);
+        for (MissedGroup& group : result.verdict.poorly_covered) {
+            kept.restore(group.rows);
+            kept.restore({&group.typical, 1});
+        }
+        result.dropped = options.dropped;
+        return result;
     }
     Evaluation result;
     result.cells = cells.rows();

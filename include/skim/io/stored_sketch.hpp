@@ -43,6 +43,9 @@ public:
     [[nodiscard]] SKIM_IO_API std::vector<std::int32_t> members(const Dataset& input,
                                                                 std::span<const Index> rows) const;
 
+    /// The cells that failed its filters, if it records its members for this input.
+    [[nodiscard]] SKIM_IO_API std::optional<std::vector<Index>> dropped(const Dataset& input) const;
+
     /// Whether it is an h5ad with this column of `obs`.
     [[nodiscard]] SKIM_IO_API bool has_column(const std::string& column) const;
 

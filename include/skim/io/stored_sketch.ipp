@@ -143,6 +143,13 @@ SKIM_IO_API std::vector<std::int32_t> StoredSketch::members(const Dataset& input
     return members_among(recorded, rows);
 }
 
+SKIM_IO_API std::optional<std::vector<Index>> StoredSketch::dropped(const Dataset& input) const {
+    if (!table_ || table_->recorded_cells(input).empty()) {
+        return std::nullopt;
+    }
+    return dropped_rows(table_->numbers<std::int32_t>("members"));
+}
+
 SKIM_IO_API bool StoredSketch::has_column(const std::string& column) const {
     return table_ && detail::find_place(column, table_->obs().columns(), table_->file());
 }

@@ -28,6 +28,9 @@ namespace skim {
 /// @throws std::invalid_argument if an entry is too large.
 [[nodiscard]] SKIM_API std::vector<Index> count_members(std::span<const std::int32_t> members, Index count);
 
+/// The rows that have no pick.
+[[nodiscard]] SKIM_API std::vector<Index> dropped_rows(std::span<const std::int32_t> members);
+
 /// The members of a sketch that may have lost or reordered picks since it was drawn, as positions in `rows`. The cells
 /// of a lost pick get -1. It is empty unless each of `rows` belongs to a pick of its own.
 [[nodiscard]] SKIM_API std::vector<std::int32_t> members_among(std::span<const std::int32_t> members,

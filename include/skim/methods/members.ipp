@@ -102,6 +102,16 @@ SKIM_API std::vector<Index> count_members(std::span<const std::int32_t> members,
     return sizes;
 }
 
+SKIM_API std::vector<Index> dropped_rows(std::span<const std::int32_t> members) {
+    std::vector<Index> rows;
+    for (Index row = 0; row < std::ssize(members); ++row) {
+        if (members[row] < 0) {
+            rows.push_back(row);
+        }
+    }
+    return rows;
+}
+
 SKIM_API std::vector<std::int32_t> members_among(std::span<const std::int32_t> members, std::span<const Index> rows) {
     const Index cells = std::ssize(members);
     std::vector<std::int32_t> place;

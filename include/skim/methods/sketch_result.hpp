@@ -15,7 +15,8 @@ struct SketchDetails {
     std::vector<float> decrement;        ///< The cell's first loss minus its last.
     RowMatrix<float> feedback;           ///< The cell's losses, if `keep_feedback` was set.
     std::vector<double> leverage;        ///< The cell's leverage score.
-    /// The cell's pick, as a position in `indices`. `refined` always finds them; see `SketchOptions::find_members`.
+    /// The cell's pick, as a position in `indices`, or -1 if it was dropped.
+    /// `refined` always finds them; see `SketchOptions::find_members`.
     std::vector<std::int32_t> members;
 };
 

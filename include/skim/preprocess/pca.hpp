@@ -7,6 +7,8 @@
 #include "skim/core/execution.hpp"
 #include "skim/preprocess/pca_model.hpp"
 
+#include <span>
+
 namespace skim {
 
 /// Chooses genes, normalises, scales and finds the leading components, each to a relative residual of 1e-9.
@@ -23,6 +25,10 @@ namespace skim {
 /// The summed variance of the model's genes once they are scaled and clipped, of which each component has a share.
 [[nodiscard]] SKIM_API double total_variance(const PcaModel& model, const Counts& counts,
                                              const Execution& execution = {});
+
+/// `fit_pca` without the ascending rows `dropped`, and `project_pca` of all cells.
+[[nodiscard]] SKIM_API PcaResult pca_without(const Counts& counts, std::span<const Index> dropped,
+                                             const PcaOptions& options = {}, const Execution& execution = {});
 
 /// `fit_pca` and `project_pca` on the same cells, which is faster than the two apart.
 [[nodiscard]] SKIM_API PcaResult pca(const Counts& counts, const PcaOptions& options = {},

@@ -8,6 +8,8 @@
 #include <vector>
 
 #include "skim/core/cells.hpp"
+#include "skim/core/counts_in_memory.hpp"
+#include "skim/core/kept_rows.hpp"
 #include "skim/linalg/cross_product.hpp"
 #include "skim/preprocess/expression.hpp"
 #include "skim/preprocess/variable_genes.hpp"
@@ -181,6 +183,16 @@ SKIM_API double total_variance(const PcaModel& model, const Counts& counts, cons
         total += detail::variance_of(sums(gene, 1), sums(gene, 2), counts.rows());
     }
     return total;
+}
+
+SKIM_API PcaResult pca_without(const Counts& counts, std::span<const Index> dropped, const PcaOptions& options,
+                               const Execution& execution) {
+    if (dropped.empty()) {
+        return pca(counts, options, execution);
+    }
+    PcaModel model = fit_pca(subset_cells(counts, KeptRows(counts.rows(), dropped).rows()), options, execution);
+    RowMatrix<float> embedding = project_pca(model, counts, execution);
+    return {std::move(model), std::move(embedding)};
 }
 
 SKIM_API PcaResult pca(const Counts& counts, const PcaOptions& options, const Execution& execution) {

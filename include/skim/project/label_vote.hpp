@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "skim/project/metric_space.hpp"
@@ -33,6 +34,18 @@ struct LabelColumn {
                 codes.push_back(static_cast<std::int32_t>(std::ranges::lower_bound(names, label) - names.begin()));
             }
         }
+    }
+
+    /// For each label of a `finer` column, the one label of this that its picks have; or nothing if some have two.
+    [[nodiscard]] std::vector<std::int32_t> implied_by(const LabelColumn& finer) const {
+        std::vector<std::int32_t> implied(finer.names.size(), missing);
+        for (const Index voter : finer.voters) {
+            const std::int32_t before = std::exchange(implied[finer.codes[voter]], codes[voter]);
+            if (before != missing && before != codes[voter]) {
+                return {};
+            }
+        }
+        return implied;
     }
 
     /// Gives `cell` the label with the most weight among its neighbours, or the first by name of those that tie.

@@ -48,6 +48,8 @@ struct SketchAnalysis {
     /// For each of all cells its pick, as in `SketchResult`. A cell then takes its pick's label, which keeps a cluster
     /// of a few picks that a vote would erase. Without them, or where the pick is -1 or has no label, neighbours vote.
     std::vector<std::int32_t> members = {};
+    /// Ascending rows that took no part in the sketch. They get no label, and NaN for every number.
+    std::vector<Index> dropped = {};
 
     /// @throws std::invalid_argument unless this suits a sketch of `cells` cells.
     void check(Index cells) const {
@@ -113,11 +115,14 @@ struct ProjectOptions {
 /// One column of labels, for some cells.
 struct ProjectedLabels {
     std::vector<std::string> names;   ///< The sketch's distinct labels, sorted.
-    std::vector<std::int32_t> codes;  ///< Each cell's label, as a position in `names`.
+    std::vector<std::int32_t> codes;  ///< Each cell's label, as a position in `names`, or -1 if it was dropped.
     std::vector<double> scores;       ///< Its share of the nearest picks' vote, or 1 for a sketch cell's own label.
     std::vector<Index> wins;          ///< For each of `names`, the other cells that got it. Those of blocks add up.
 
-    [[nodiscard]] const std::string& operator[](Index cell) const { return names[codes[cell]]; }
+    [[nodiscard]] const std::string& operator[](Index cell) const {
+        static const std::string none;
+        return codes[cell] < 0 ? none : names[codes[cell]];
+    }
 
     /// The labels that only sketch cells carry.
     [[nodiscard]] std::vector<std::string> without_wins() const {

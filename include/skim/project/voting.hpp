@@ -33,6 +33,9 @@ public:
         check_range("the number of the sketch's row numbers", std::ssize(rows_), sketch.rows(), sketch.rows());
         check_rows(rows_, std::numeric_limits<Index>::max());
         analysis_.check(sketch.rows());
+        check_rows(analysis_.dropped, std::numeric_limits<Index>::max());
+        std::erase_if(analysis_.dropped,
+                      [&](Index row) { return std::binary_search(rows_.begin(), rows_.end(), row); });
 
         const std::vector<Index> everyone = all_rows(sketch.rows());
         const RowMatrix<double> coordinates = copy_rows(sketch, everyone, execution.silent());
@@ -45,6 +48,7 @@ public:
             search_among(columns_.emplace_back(labels).voters, points, execution)
                 .columns.push_back(columns_.size() - 1);
         }
+        find_nestings();
         if (!columns_.empty()) {
             const MetricSpace space(sketch, Metric::euclidean);
             const RowMatrix<float> placed = gather_rows({sketch, space.scaling()}, everyone, execution.silent());
@@ -96,6 +100,7 @@ public:
             }
         });
         restore_sketch(result, first_row, block.rows());
+        clear_dropped(result, first_row, block.rows());
         return result;
     }
 
@@ -114,6 +119,12 @@ private:
         MetricSpace space;
         BoxIndex index;
         float unit;
+    };
+
+    /// A column of labels that a finer one determines follows it, so that no cell gets a pair that no pick has.
+    struct Nesting {
+        std::size_t finer = 0;
+        std::vector<std::int32_t> implied;  ///< Empty if it follows none.
     };
 
     struct Workspace {
@@ -180,6 +191,40 @@ private:
         return sources;
     }
 
+    /// Puts each electorate's columns in order, finest first.
+    void find_nestings() {
+        nestings_.resize(columns_.size());
+        for (Electorate& search : searches_) {
+            std::vector<std::size_t>& order = search.columns;
+            std::sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
+                return std::pair(columns_[b].names.size(), a) < std::pair(columns_[a].names.size(), b);
+            });
+            for (std::size_t at = 1; at < order.size(); ++at) {
+                Nesting& nesting = nestings_[order[at]];
+                for (std::size_t finer = at; finer > 0 && nesting.implied.empty(); --finer) {
+                    nesting = {order[finer - 1], columns_[order[at]].implied_by(columns_[order[finer - 1]])};
+                }
+            }
+        }
+    }
+
+    /// Takes away what the dropped cells of a block were given.
+    void clear_dropped(Projection& result, Index first_row, Index count) const {
+        constexpr double none = std::numeric_limits<double>::quiet_NaN();
+        const std::vector<Index>& dropped = analysis_.dropped;
+        for (auto row = std::lower_bound(dropped.begin(), dropped.end(), first_row);
+             row != dropped.end() && *row < first_row + count; ++row) {
+            const Index cell = *row - first_row;
+            for (ProjectedLabels& labels : result.labels) {
+                --labels.wins[std::exchange(labels.codes[cell], -1)];
+                labels.scores[cell] = none;
+                result.distances[cell] = static_cast<float>(none);
+            }
+            std::fill_n(result.values.data() + cell * result.values.cols(), result.values.cols(), none);
+            std::fill_n(result.umap.data() + cell * result.umap.cols(), result.umap.cols(), none);
+        }
+    }
+
     /// Fills in what one search serves, for the panel from row `start` of a chunk that starts at `first` of the result.
     void project_panel(std::size_t number, const Block& chunk, Index start, Workspace& work, Projection& result,
                        Index first, Index first_row) const {
@@ -195,7 +240,10 @@ private:
             vote_weights(work.points[start + cell], search.points, cols_, voters, work.weights);
             const std::int32_t pick = analysis_.members.empty() ? -1 : analysis_.members[first_row + first + cell];
             for (const std::size_t column : search.columns) {
-                const std::int32_t own = pick < 0 ? LabelColumn::missing : columns_[column].codes[pick];
+                std::int32_t own = pick < 0 ? LabelColumn::missing : columns_[column].codes[pick];
+                if (const Nesting& nesting = nestings_[column]; !nesting.implied.empty()) {
+                    own = nesting.implied[result.labels[nesting.finer].codes[first + cell]];
+                }
                 columns_[column].vote(own, voters, work.weights, work.tally, result.labels[column], first + cell);
             }
             if (number == 0 && has_values()) {
@@ -240,6 +288,7 @@ private:
     SketchAnalysis analysis_;
     std::vector<LabelColumn> columns_;
     std::vector<Electorate> searches_;
+    std::vector<Nesting> nestings_;
     std::optional<Plain> plain_;
     ValueCarrier carrier_;
     UmapPlacer placer_;

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "skim/core/kept_rows.hpp"
 #include "skim/report/loss_curves.hpp"
 #include "skim/report/map.hpp"
 #include "skim/report/tables.hpp"
@@ -73,6 +74,21 @@ inline void check(const Cells& map, const Evaluation& evaluation, const ReportOp
 
 SKIM_API std::string report(const Cells& cells, const Evaluation& evaluation, const ReportOptions& options) {
     namespace html = detail::html;
+    if (!evaluation.dropped.empty()) {
+        const KeptRows kept(cells.rows(), evaluation.dropped);
+        ReportOptions narrow = options;
+        std::vector<std::vector<std::int32_t>> codes;
+        for (ReportLabels& labels : narrow.labels) {
+            labels.codes = codes.emplace_back(kept.of(labels.codes));
+        }
+        const std::vector<std::uint8_t> filtered = kept.of(options.filtered);
+        narrow.filtered = filtered;
+        narrow.map = kept.of(options.map.value_or(cells));
+        if (options.feedback && options.feedback->cols() > 0) {
+            narrow.feedback = kept.of(*options.feedback);
+        }
+        return report(kept.of(cells), evaluation.of_kept(), narrow);
+    }
     const Cells& map = options.map ? *options.map : cells;
     html::check(map, evaluation, options);
     std::vector<Index> filtered = all_rows(std::ssize(options.filtered));

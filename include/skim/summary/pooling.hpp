@@ -47,8 +47,8 @@ struct PooledLabels {
                                                 Index count);
 
 /// One label for each combination of labels that occurs, in the order of their levels, and named as "a_b". A cell that
-/// lacks any of them has none.
-[[nodiscard]] SKIM_API Labels combine_labels(std::span<const Labels> columns);
+/// lacks any of them has none, nor has one of the `dropped` rows.
+[[nodiscard]] SKIM_API Labels combine_labels(std::span<const Labels> columns, std::span<const Index> dropped = {});
 
 }  // namespace skim
 

@@ -183,9 +183,13 @@ SKIM_API PooledLabels pool_labels(const Labels& labels, std::span<const std::int
     return pooled;
 }
 
-SKIM_API Labels combine_labels(std::span<const Labels> columns) {
+SKIM_API Labels combine_labels(std::span<const Labels> columns, std::span<const Index> dropped) {
     detail::check_range("the number of columns to group by", std::ssize(columns), 1, 64);
     Labels all{.codes = std::vector<std::int32_t>(columns[0].codes.size()), .levels = {""}};
+    detail::check_rows(dropped, std::ssize(all.codes));
+    for (const Index row : dropped) {
+        all.codes[row] = -1;
+    }
     for (const Labels& column : columns) {
         detail::check_groups(column.codes, std::ssize(all.codes));
         const auto pair_of = [&](std::size_t cell) { return std::pair(all.codes[cell], column.codes[cell]); };
