@@ -29,7 +29,16 @@ def main() -> int:
         path = arguments.csv or scratch / "pcs.csv"
         if not path.exists():
             write_input(path, arguments.cells)
-        command = [arguments.skim, "sketch", path, "--fraction", "0.1", "--threads", str(arguments.threads)]
+        command = [
+            arguments.skim,
+            "sketch",
+            path,
+            "--method=skim",
+            "--fraction",
+            "0.1",
+            "--threads",
+            str(arguments.threads),
+        ]
         command += ["--quiet", "-o", scratch / "sketch.csv"]
         # In turns, so that a slow spell of the machine hits both.
         runs = [

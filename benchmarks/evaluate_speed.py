@@ -19,13 +19,13 @@ from benchmarks.measure import Run, Target, check, run
 
 
 class Trial:
-    """Simulated cells and their default sketch, in a folder."""
+    """Simulated cells and their SKIM sketch, in a folder."""
 
     def __init__(self, skim: str, folder: Path, cells: int, picks: int) -> None:
         self.skim, self.folder = skim, folder
         self.pcs, self.types = simulate(cells)
         np.save(folder / "pcs.npy", self.pcs)
-        self.run("sketch", "-n", picks, "-o", folder / "sketch.csv")
+        self.run("sketch", "--method=skim", "-n", picks, "-o", folder / "sketch.csv")
 
     def run(self, subcommand: str, *options: object) -> Run:
         return run(self.skim, subcommand, self.folder / "pcs.npy", "--threads", 2, "--quiet", *options)

@@ -19,7 +19,9 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         pcs = Path(folder, "pcs.npy")
         np.save(pcs, simulate(10_000_000)[0])
-        seconds, peak, _ = run(arguments.skim, "sketch", pcs, "--fraction", 0.01, "--threads", 2, "--quiet")
+        seconds, peak, _ = run(
+            arguments.skim, "sketch", pcs, "--method=skim", "--fraction", 0.01, "--threads", 2, "--quiet"
+        )
     return check([Target(f"MB at the peak, in {seconds:.1f} s", peak, most=1200)])
 
 

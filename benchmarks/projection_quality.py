@@ -48,7 +48,7 @@ def main() -> None:
             spaces = {"embedding": meta.with_name("pca.csv.gz")}
             skim("sketch", spaces["embedding"], "--method", method, "-n", size, "-o", sketch)
             if meta.with_name("counts").exists():
-                skim("project", meta.with_name("counts"), "--sketch", sketch, "--pca", own)
+                skim("project", meta.with_name("counts"), "--sketch", sketch, "--refit", "--pca", own)
                 spaces["own PCA"] = own
             truth = pd.read_csv(meta, dtype=str).label
             inside = truth.index.isin(pd.read_csv(sketch)["index"])

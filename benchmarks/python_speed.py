@@ -33,7 +33,7 @@ def main() -> int:
                 time_feature(arguments.program, "skim", {}, input=file.name, repeats=REPEATS, seconds=60, **shape)[
                     "total"
                 ],
-                best_seconds(lambda: skim.sketch(pcs, PICKS), REPEATS),
+                best_seconds(lambda: skim.sketch(pcs, PICKS, method="skim"), REPEATS),
             )
             for _ in range(arguments.rounds)
         ]

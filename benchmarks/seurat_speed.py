@@ -41,7 +41,7 @@ def time_skim(arguments: argparse.Namespace, folder: Path) -> dict[str, Any]:
         command = [arguments.skim.resolve(), *words, "--threads", str(arguments.threads), "--quiet", "-o", "out.csv"]
         return best_seconds(lambda: subprocess.run(command, cwd=folder, check=True), arguments.repeats)
 
-    project = ("project", "counts.h5ad", "--sketch", "sketch.txt", "--label", "label")
+    project = ("project", "counts.h5ad", "--sketch", "sketch.txt", "--label", "label", "--refit")
     result: dict[str, Any] = {
         "name": "skim",
         "sketch": best("sketch", "counts.h5ad", "--method", "leverage", "-n", str(arguments.sketch)),

@@ -23,7 +23,9 @@ def doublet_percentiles(data: DataSet) -> np.ndarray:
 
 
 def score(bench: Bench, data: DataSet, guard: bool, seed: int) -> Scores:
-    result = skim.sketch(data.pcs, round(FRACTION * len(data.pcs)), seed=seed, threads=1, filter_guard=guard)
+    result = skim.sketch(
+        data.pcs, round(FRACTION * len(data.pcs)), method="skim", seed=seed, threads=1, filter_guard=guard
+    )
     filtered = np.asarray(result.filtered, bool)
     scores = {"cells filtered": filtered.sum()}
     if data.has_counts:

@@ -76,8 +76,8 @@ def _scvalue(pcs: np.ndarray, labels: np.ndarray, size: int, seed: int) -> Sketc
 
 
 def variant(name: str, **options: Any) -> Method:
-    """One of skim's methods, with the keywords of `skim.sketch()`."""
-    return Method(name, partial(_ours, **options))
+    """SKIM or another of our methods, with the keywords of `skim.sketch()`."""
+    return Method(name, partial(_ours, **{"method": "skim", **options}))
 
 
 OURS = [

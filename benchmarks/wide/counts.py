@@ -33,7 +33,7 @@ def ours(feature: str, case: Case, path: Path) -> Callable[[], object]:
     if feature == "counts-leverage":
         return partial(skim.leverage, counts)
     rows = skim.sketch(counts, case.size, method="uniform").indices
-    return partial(skim.project, counts, rows, cell_types(case.cells)[rows])
+    return partial(skim.project, counts, rows, cell_types(case.cells)[rows], refit=True)
 
 
 def peer(route: str, case: Case, path: Path) -> Callable[[], object]:
@@ -52,7 +52,7 @@ def measure(bench: Bench, feature: str, case: Case) -> Figures:
     words = {
         "pca": ["pca", path, "--components", case.columns],
         "counts-leverage": ["leverage", path],
-        "counts-project": ["project", path, "--sketch", sketch, "--label", "label"],
+        "counts-project": ["project", path, "--sketch", sketch, "--label", "label", "--refit"],
     }
     figures = Figures(
         bench.cpp(feature, case, input=path, columns=case.columns, size=case.size, types=types)["total"],

@@ -36,7 +36,7 @@ def ours(feature: str, case: Case, inputs: Inputs) -> Callable[[], object]:
     if feature not in ANALYSES:
         by = np.load(inputs.groups) if case.groups else None
         return partial(skim.sketch, cells, case.size, method=feature, by=by)
-    picks = skim.sketch(cells, case.size)
+    picks = skim.sketch(cells, case.size, method="skim")
     if feature == "project":
         return partial(skim.project, cells, picks, types[picks.indices])
     evaluate = partial(skim.evaluate, cells, picks, labels=types)
@@ -67,7 +67,7 @@ def peer(feature: str, case: Case, inputs: Inputs) -> Callable[[], object]:
         if case.groups:
             return partial(by_group, sketch, cells, np.load(inputs.groups), case.size // case.groups)
         return partial(sketch, cells, case.size)
-    picks = skim.sketch(cells, case.size)
+    picks = skim.sketch(cells, case.size, method="skim")
     if feature == "evaluate":
         return partial(pot, cells, picks)
     labels = np.load(inputs.types)[picks.indices]
@@ -101,7 +101,7 @@ def command_words(bench: Bench, feature: str, case: Case, inputs: Inputs) -> lis
         groups = ["--meta", inputs.meta, "--by", "group"] if case.groups else []
         return ["sketch", inputs.matrix, "-n", case.size, "--method", feature, *groups]
     sketch = bench.folder / "sketch.csv"
-    bench.run_command(case, "sketch", inputs.matrix, "-n", case.size, "-o", sketch)
+    bench.run_command(case, "sketch", inputs.matrix, "-n", case.size, "--method=skim", "-o", sketch)
     given = [inputs.matrix, "--sketch", sketch, "--meta", inputs.meta, "--label", "type"]
     return ["evaluate", *given, "--report", bench.folder / "report.html"] if feature == "report" else [feature, *given]
 
