@@ -100,7 +100,7 @@ def test_every_format_from_an_h5ad(skim, atlas):
     assert folder.obs_names.equals(expected.obs_names) and folder.var["gene_ids"].equals(expected.var["gene_ids"])
     pick(skim, "in.h5ad", "pcs.npy")
     assert_same(np.load("pcs.npy"), expected.obsm["X_pca"])
-    pick(skim, "in.h5ad", "counts.tsv.gz", "--counts")
+    expected = atlas[pick(skim, "in.h5ad", "counts.tsv.gz", "--counts")["index"].to_numpy()]
     assert pd.read_csv("counts.tsv.gz", sep="\t", index_col=0).astype("f4").equals(expected.to_df())
 
 
