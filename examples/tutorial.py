@@ -23,14 +23,12 @@ adata = sc.read_h5ad("cells.h5ad", backed="r")
 skim.pp.pca(adata, components=20)
 
 # %% Sketch. The picks are marked in adata.obs["sketch"], and subset=True also returns them as an AnnData in memory.
-# The method refined starts from the most distinct cells, which suits a search for small types.
-sketch = skim.pp.sketch(adata, fraction=0.025, method="refined", subset=True)
+sketch = skim.pp.sketch(adata, fraction=0.025, subset=True)
 assert sketch is not None
 print(skim.tl.evaluate(adata, labels="type").types)
 
-# %% Cluster and map the sketch, with scanpy as usual.
-sc.pp.neighbors(sketch, n_neighbors=10, transformer="sklearn")
-sc.tl.leiden(sketch, flavor="igraph", n_iterations=2, resolution=0.5)
+# %% Cluster and map the sketch. It comes with the graphs of all cells, contracted to the picks.
+sc.tl.leiden(sketch, obsp="sketch_graph", flavor="igraph", n_iterations=2, resolution=0.5)
 sc.tl.umap(sketch)
 
 # %% Project the clusters and the map onto all cells.
