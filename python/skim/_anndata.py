@@ -108,7 +108,8 @@ def representation(
         var = genes(adata, _key(path))
         kept, note = _core.choose_features(len(var), _feature_types(var, wanted), wanted)
         some = kept if len(kept) < len(var) else None
-        return Named(by_cell(stored(path)), adata.obs_names, var.index[kept], True, some, var.index), note
+        symbols = next((pd.Index(var[name])[kept] for name in var if _core.heads_symbols(str(name))), None)
+        return Named(by_cell(stored(path)), adata.obs_names, var.index[kept], True, some, var.index, symbols), note
 
     path, is_embedding, why = _core.choose_matrix(
         paths,

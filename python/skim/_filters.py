@@ -32,7 +32,8 @@ def dropped_cells(
             raise TypeError(f"{next(iter(filters))} needs counts, but the matrix is an embedding")
         return np.empty(0, np.int64)
     counts, settled = as_counts(matrix, {"normalised": options.get("normalised")})
-    symbols = [] if matrix.genes is None or "max_mito" not in filters else matrix.genes.astype(str).tolist()
+    names = matrix.genes if matrix.symbols is None else matrix.symbols
+    symbols = [] if names is None or "max_mito" not in filters else list(map(str, names))
     with listening(progress) as listener:
         rows = _core.failing_cells(counts, filters, bool(settled["normalised"]), symbols, threads_of(threads), listener)
     logging.getLogger("skim").info("%d of %d cells fail the filters", len(rows), matrix.rows)

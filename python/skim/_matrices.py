@@ -30,6 +30,7 @@ class Named:
     annotated: bool = False  #: Whether it is known to have cells in rows, and its genes have been chosen.
     kept: NDArray[np.int64] | None = None  #: The columns that are genes, if others are not.
     features: pd.Index | None = None  #: Then the names of all columns.
+    symbols: pd.Index | None = None  #: For `genes`, if those are ids.
 
     @property
     def cols(self) -> int:

@@ -92,6 +92,7 @@ void bind_rules(nb::module_& module) {
     module.def("find_pcs", [](const Texts& paths) { return detail::find_pcs(paths); });
     module.def("choose_matrix", matrix_chosen, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
                nb::arg().none());
+    module.def("heads_symbols", [](const std::string& heading) { return detail::heads_symbols(heading); });
     module.def("types_of_features", types_of);
     module.def("only_peaks", [](const Texts& types) { return detail::only_peaks(types); });
     module.def("choose_features", features_chosen);

@@ -78,6 +78,7 @@ def test_filters_give_the_results_of_a_filtered_file(counts, pcs, command, embed
     passes = (totals >= filters["min_counts"]) & (genes >= filters["min_genes"]) & (mito <= filters["max_mito"])
     if embedded:
         adata.obsm["X_pca"] = pcs[:1500].copy()
+        adata.var = pd.DataFrame({"feature_name": pd.Categorical(GENES)}, [f"ENSG{gene:011}" for gene in range(200)])
     adata.write_h5ad("in.h5ad")
     clean = adata[passes].copy()
     expected = skim.pp.sketch(clean, fraction=0.1, by="half", subset=True)
@@ -159,3 +160,10 @@ def test_nested_labels_come_only_in_pairs_that_a_pick_has(pcs):
     found = skim.project(pcs, np.arange(300), labels).labels.astype(int)
     assert (found["type"] == found["subtype"] // 2).all() and (found["lineage"] == found["subtype"] // 6).all()
     assert list(found["subtype"]) == list(skim.project(pcs, np.arange(300), fine).labels)
+
+
+def test_a_type_without_a_pick_lies_far_from_the_sketch(pcs, types):
+    rarest = types == pd.Series(types).value_counts().idxmin()
+    picks = skim.sketch(pcs, 200, exclude=rarest)
+    distances = np.asarray(skim.project(pcs, picks, types[picks.indices]).distances)
+    assert np.median(distances[rarest]) > np.quantile(distances[~rarest], 0.95)

@@ -13,7 +13,7 @@ namespace skim {
 struct TypePicks {
     Index picks = 0;
     double enrichment = 0;  ///< The type's share of the picks over its share of the cells.
-    double weight = 0;      ///< The sum of its picks' weights, which estimates its number of cells; 0 without weights.
+    double weight = 0;      ///< The sum of its picks' weights, or 0 without weights.
 };
 
 /// A cell type, a sample or any other label, in all cells and in two sketches.

@@ -9,11 +9,17 @@
 
 #include "skim/core/api.hpp"
 #include "skim/core/labels.hpp"
+#include "skim/core/words.hpp"
 #include "skim/preprocess/refusal.hpp"
 
 namespace skim::detail {
 
 inline constexpr std::string_view gene_expression = "Gene Expression";
+
+/// Whether a column of a table of features holds the genes' symbols.
+[[nodiscard]] inline bool heads_symbols(std::string_view heading) {
+    return is_one_of(heading, {"genesymbols", "genesymbol", "featurename", "genename", "symbol"});
+}
 
 /// Each feature's type, or nothing if nothing tells. A name such as "chr1:100-600" is a peak's. The values of a column
 /// show whether it holds types, whatever its heading. Genes get 10x's word, as does a feature without a type.

@@ -123,15 +123,14 @@ private:
             }
             return names;
         };
-        const auto column = [&](std::initializer_list<std::string_view> headings) {
-            const auto found = std::find_if(var.columns().begin(), var.columns().end(),
-                                            [&](const std::string& heading) { return is_one_of(heading, headings); });
+        const auto column = [&](const auto& suits) {
+            const auto found = std::find_if(var.columns().begin(), var.columns().end(), suits);
             return one_a_gene(found == var.columns().end() ? index : var.texts(*found));
         };
-        dataset.gene_ids = column({"geneids", "geneid", "ensemblid", "ensemblids", "featureid"});
-        dataset.gene_symbols = dataset.gene_ids == index
-                                   ? column({"genesymbols", "genesymbol", "featurename", "genename", "symbol"})
-                                   : one_a_gene(index);
+        dataset.gene_ids = column([](const std::string& heading) {
+            return is_one_of(heading, {"geneids", "geneid", "ensemblid", "ensemblids", "featureid"});
+        });
+        dataset.gene_symbols = dataset.gene_ids == index ? column(skim::detail::heads_symbols) : one_a_gene(index);
         std::vector<Annotation> labels;
         for (const std::string& heading : var.columns()) {
             if (var.holds_labels(heading)) {
