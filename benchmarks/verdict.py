@@ -9,6 +9,7 @@ import itertools
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -30,7 +31,7 @@ def trials(folder: Path, seeds: int) -> Iterator[dict[str, object]]:
         case = {"set": folder.name, "kind": kind, "method": method, "size": len(rows)}
         return case | {"lost": lost, "enough": verdict.enough, "suggested": verdict.suggested_size}
 
-    suggested = set()
+    suggested: set[Any] = set()
     for method, size, seed in itertools.product(METHODS, [*SIZES, None], range(seeds)):
         cells = size or int(np.clip(round(len(pcs) / 10), 500, 5000))
         if cells < len(pcs):
