@@ -98,9 +98,8 @@ class Record:
     ) -> NDArray[np.int64] | None:
         """The cells that fail the filters of `options`, or else those that the sketch dropped, if that is known."""
         if split_filters(options)[0]:
-            return dropped_cells(
-                named(_anndata.expression(adata, self.params.get("layer"))), True, None, options, threads, progress
-            )
+            counts = named(_anndata.expression(adata, self.params.get("layer"), self.params))
+            return dropped_cells(counts, True, None, options, threads, progress)
         return None if members is None else np.flatnonzero(members < 0)
 
     def members(self, adata: AnnData, sketch: AnnData, rows: NDArray[np.int64]) -> NDArray[np.int32] | None:

@@ -123,7 +123,7 @@ def aggregate(
     names = [by] if isinstance(by, str) else list(by)
     groups = [labels(adata, name) for name in names]
     sources = Sources.of(adata, layer, split_filters(options)[1], names)
-    failed = dropped_cells(named(_anndata.expression(adata, layer)), True, None, options, threads, progress)
+    failed = dropped_cells(named(_anndata.expression(adata, layer, options)), True, None, options, threads, progress)
     with listening(progress) as listener:
         return sources.pooled(*_core.aggregate(groups, failed, sources, threads_of(threads), listener))
 

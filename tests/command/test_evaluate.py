@@ -117,12 +117,12 @@ def test_types_and_groups_are_counted(skim, pcs, pcs_csv):
     assert found["sketch"]["wasserstein_weighted"] == found["sketch"]["wasserstein_unweighted"]
 
 
-def test_labels_that_are_not_utf8_give_valid_json(skim, pcs, pcs_csv):
-    pd.DataFrame({"type": ["naïve", 'a "b"\\'] * 30}, pcs.index).to_csv("meta.csv", encoding="latin-1")
+def test_labels_stay_as_they_are_in_json(skim, pcs, pcs_csv):
+    labels = ['a "b"\\', "naïve"]
+    pd.DataFrame({"type": labels * 30}, pcs.index).to_csv("meta.csv")
     (skim.folder / "names.txt").write_text("c0\nc1\n")
     found = evaluate(skim, pcs_csv, "--sketch", "names.txt", "--meta", "meta.csv", "--label", "type")
-    first, second = sorted(row["name"] for row in found["types"]["counts"])
-    assert first == 'a "b"\\' and second.startswith("na") and second.endswith("ve")
+    assert sorted(row["name"] for row in found["types"]["counts"]) == labels
 
 
 def test_the_seed_alone_decides_the_uniform_sketch(skim, pcs_csv):

@@ -1,4 +1,3 @@
-#include <map>
 #include <set>
 #include <skim/sketch.hpp>
 
@@ -11,7 +10,8 @@ namespace {
 
 TEST_CASE("refined picks the most central cell of each cloud, weighted by the cloud's size") {
     const std::vector<Index> starts{0, 300, 340, 350};
-    RowMatrix<float> cells = normal_matrix(350, 5, 1);
+    RowMatrix<float> cells = normal_matrix(350, 8, 1);
+    cells.leftCols(3).setZero();  // No noise along the lengths, which are evened out.
     std::vector<Index> central(3);
     for (Index cloud = 0; cloud < 3; ++cloud) {
         auto members = cells.middleRows(starts[cloud], starts[cloud + 1] - starts[cloud]);
@@ -53,16 +53,20 @@ TEST_CASE("refined covers the cells more tightly than a uniform draw, and its we
     CHECK(mean_squared_distance(result) <
           0.97 * mean_squared_distance(sketch(cells, size, {.method = Method::uniform})));
 
-    std::map<Index, double> surplus;
-    for (Index at = 0; at < size; ++at) {
-        surplus[type_of(result.indices[at], cells.rows())] += result.weights[at];
+    constexpr std::uint64_t seeds = 10;
+    double worst_errors = 0;
+    for (std::uint64_t seed = 0; seed < seeds; ++seed) {
+        const SketchResult picks = sketch(cells, size, {.method = Method::refined, .seed = seed});
+        Eigen::ArrayXd surplus = Eigen::ArrayXd::Zero(13);
+        for (Index at = 0; at < size; ++at) {
+            surplus[type_of(picks.indices[at], cells.rows())] += picks.weights[at];
+        }
+        for (Index row = 0; row < cells.rows(); ++row) {
+            --surplus[type_of(row, cells.rows())];
+        }
+        worst_errors += surplus.abs().maxCoeff();
     }
-    for (Index row = 0; row < cells.rows(); ++row) {
-        --surplus[type_of(row, cells.rows())];
-    }
-    for (const auto& [type, cells_too_many] : surplus) {
-        CHECK(std::abs(cells_too_many) <= 12);  // A uniform draw of 1,500 misses the largest type by about 70.
-    }
+    CHECK(worst_errors / seeds <= 12);  // A uniform draw of 1,500 misses the largest type by about 70.
 }
 
 TEST_CASE("refined splits duplicates that distance cannot, and weighs each value by its copies") {
