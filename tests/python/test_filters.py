@@ -50,7 +50,7 @@ def test_an_unfiltered_matrix_is_refused_with_a_threshold_that_works(counts, com
 @pytest.mark.parametrize(("depth", "spread"), [(10, 0.5), (10, 1.2), (200, 1), (3000, 1)])
 def test_shallow_or_uneven_cells_are_no_droplets(depth, spread):
     rng = np.random.default_rng(1)
-    counts = rng.poisson(depth / 200 * rng.lognormal(0, spread, (5000, 1)) * np.ones(200))
+    counts = rng.poisson(depth / 200 * rng.lognormal(0, spread, (5000, 1)) * rng.lognormal(-0.3, 0.8, 200))
     picks = skim.sketch(scipy.sparse.csr_matrix(counts), 50, components=5)
     assert list(picks.dropped) == list(np.flatnonzero(counts.sum(axis=1) == 0))
 
