@@ -1,6 +1,6 @@
 #pragma once
 
-// All of the core library. The file readers and writers are in <skim/io.hpp>.
+// The core library. Graphs and pooling are in <skim/summary.hpp>, and files in <skim/io.hpp>.
 
 #include "skim/evaluate.hpp"
 #include "skim/leverage.hpp"
@@ -8,5 +8,4 @@
 #include "skim/project.hpp"
 #include "skim/report.hpp"
 #include "skim/sketch.hpp"
-#include "skim/summary.hpp"
 #include "skim/version.hpp"
