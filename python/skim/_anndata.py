@@ -192,7 +192,7 @@ def picked(adata: AnnData, rows: NDArray[np.int64]) -> AnnData:
     if not view.isbacked or _has_x(view):
         return view.to_memory(copy=True)
     parts = {
-        part: {key: value.copy() for key, value in getattr(view, part).items()}
+        part: {key: getattr(view, part)[key].copy() for key in getattr(view, part) if key is not None}
         for part in ("layers", "obsm", "varm", "obsp", "varp")
     }
     raw = None if view.raw is None else {"X": view.raw.X, "var": view.raw.var.copy()}

@@ -43,7 +43,7 @@ def test_pca_matches_scanpy_to_the_last_component(skim, counts):
     # scanpy centres again after the clip and Seurat does not, so the two agree only without one.
     found = skim.table("pca", "counts", "--genes", 300, "--clip", 1e9, "--loadings", "model.csv").set_index("cell")
     model = pd.read_csv("model.csv", index_col="gene")
-    data = sc.AnnData(counts.astype(float))
+    data = sc.AnnData(counts.astype(float)).copy()
     sc.pp.normalize_total(data, target_sum=1e4)
     sc.pp.log1p(data)
     data = data[:, model.index.str.removeprefix("id")].copy()
