@@ -181,11 +181,13 @@ def pca(
     """
     output = _anndata.target(adata, copy)
     matrix, _, chosen = _anndata.representation(adata, None, layer, None, {**options, "counts": True})
-    found = _pca.pca(matrix, threads=threads, progress=progress, **_anndata.with_gene_mask(adata, options))
+    failed = dropped_cells(matrix, True, options.get("dropped"), options, threads, progress)
+    settled = _anndata.with_gene_mask(adata, split_filters(options)[1]) | {"dropped": failed}
+    found = _pca.pca(matrix, threads=threads, progress=progress, **settled)
     model = found.model
     with listening(progress) as listener:
         counts = as_counts(matrix, {"normalised": model.normalised})[0]
-        total = _core.total_variance(model, counts, threads_of(threads), listener)
+        total = _core.total_variance(model, counts, failed, threads_of(threads), listener)
     features = _anndata.genes(adata, chosen["layer"]).index
     loadings = np.zeros((len(features), model.loadings.shape[1]))
     loadings[model.genes if matrix.kept is None else matrix.kept[model.genes]] = model.loadings

@@ -38,9 +38,11 @@ nb::object transform(nb::handle fields, const Counts& counts, int threads, nb::h
     return to_numpy(without_gil([&] { return project_pca(model, counts, execution_for(threads, listener)); }));
 }
 
-double variance_in_all(nb::handle fields, const Counts& counts, int threads, nb::handle listener) {
+double variance_in_all(nb::handle fields, const Counts& counts, const Vector<Index>& dropped, int threads,
+                       nb::handle listener) {
     const PcaModel model = model_of(fields);
-    return without_gil([&] { return total_variance(model, counts, execution_for(threads, listener)); });
+    const Counts kept = subset_cells(counts, KeptRows(counts.rows(), span_of(dropped)).rows());
+    return without_gil([&] { return total_variance(model, kept, execution_for(threads, listener)); });
 }
 
 LeverageOptions leverage_options_for(const nb::dict& given, bool on_counts) {

@@ -167,3 +167,11 @@ def test_a_type_without_a_pick_lies_far_from_the_sketch(pcs, types):
     picks = skim.sketch(pcs, 200, exclude=rarest)
     distances = np.asarray(skim.project(pcs, picks, types[picks.indices]).distances)
     assert np.median(distances[rarest]) > np.quantile(distances[~rarest], 0.95)
+
+
+def test_shares_of_variance_are_of_the_cells_that_pass(counts):
+    adata, cells = with_droplets(counts, [25] * 2000)
+    clean = adata[cells].copy()
+    skim.pp.pca(adata, min_counts=100, components=5)
+    skim.pp.pca(clean, components=5)
+    np.testing.assert_allclose(adata.uns["pca"]["variance_ratio"], clean.uns["pca"]["variance_ratio"], rtol=1e-6)
