@@ -35,6 +35,14 @@ def counts(types):
     return scipy.sparse.csr_matrix(rng.poisson(rates[pd.factorize(types[:1500], sort=True)[0]]).astype(np.float32))
 
 
+@pytest.fixture(scope="session")
+def shared():
+    folder = os.environ.get("SKIM_TEST_DATA")
+    if not folder or not Path(folder, "data").is_dir():
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("needs real data in $SKIM_TEST_DATA")
+    return Path(folder)
+
+
 @pytest.fixture
 def command(tmp_path, monkeypatch):
     """Runs the command in the test's own folder, and returns the table that it prints, or else its text."""

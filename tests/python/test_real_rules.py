@@ -1,8 +1,5 @@
 """The rules about data on real counts, and on what people make of them."""
 
-import os
-from pathlib import Path
-
 import anndata
 import numpy as np
 import pytest
@@ -11,14 +8,6 @@ import scipy.sparse
 import skim
 
 csr = scipy.sparse.csr_matrix
-
-
-@pytest.fixture(scope="module")
-def shared():
-    folder = os.environ.get("SKIM_TEST_DATA")
-    if not folder or not Path(folder, "data").is_dir():
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("needs real data in $SKIM_TEST_DATA")
-    return Path(folder)
 
 
 def read(shared, name):
