@@ -57,7 +57,8 @@ class Skim:
         """The one line of error from a run that must fail and print no result."""
         done = self(*arguments, status=status, **options)
         assert done.stdout == ""
-        lines = done.stderr.splitlines()
+        # LLVM's OpenMP warns where a test limits the size of files.
+        lines = [line for line in done.stderr.splitlines() if not line.startswith("OMP: Warning #179")]
         assert all(line.startswith("skim: ") for line in lines), done.stderr
         assert [line for line in lines if line.startswith("skim: error: ")] == lines[-1:] != []
         return lines[-1]

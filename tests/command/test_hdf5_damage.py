@@ -45,7 +45,8 @@ def test_a_wrong_size_in_a_heap(skim, sound, offset, value):
 def test_letters_of_a_gigabyte(skim, sound):
     string_type = b"\x19\x01\x01\0\x10\0\0\0\x10\0\0\0\1\0\0"
     Path("in.h5ad").write_bytes(sound.replace(string_type + b"\0", string_type + b"\x40"))
-    assert "its text cannot be read" in skim.error(*CALL)
+    error = skim.error(*CALL)
+    assert "its text cannot be read" in error or "possibly corrupted" in error  # Newer HDF5 notices it first.
 
 
 @pytest.mark.heavy  # The sanitizers would report HDF5's own fault.

@@ -213,7 +213,7 @@ def test_infinite_values_are_missing(skim, project, pcs, word):
 @pytest.mark.parametrize("name", ["in.npy", "in.h5ad"])
 def test_an_input_saved_again_meanwhile_is_refused(skim, pcs, name):
     def save(values):
-        np.save("new.npy", values)
+        np.save("new.npy", np.ascontiguousarray(values))  # One stored by column would be read at once.
         anndata.AnnData(obsm={"X_pca": values}).write_h5ad("new.h5ad")
         Path(name).write_bytes(Path(name.replace("in", "new")).read_bytes())
 

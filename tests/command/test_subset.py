@@ -101,7 +101,9 @@ def test_every_format_from_an_h5ad(skim, atlas):
     pick(skim, "in.h5ad", "pcs.npy")
     assert_same(np.load("pcs.npy"), expected.obsm["X_pca"])
     expected = atlas[pick(skim, "in.h5ad", "counts.tsv.gz", "--counts")["index"].to_numpy()]
-    assert pd.read_csv("counts.tsv.gz", sep="\t", index_col=0).astype("f4").equals(expected.to_df())
+    found = pd.read_csv("counts.tsv.gz", sep="\t", index_col=0)
+    assert list(found.index) == list(expected.obs_names) and list(found) == list(expected.var_names)
+    np.testing.assert_array_equal(found, expected.to_df())
 
 
 def test_10x_keeps_its_antibodies_in_a_folder(skim, shared):

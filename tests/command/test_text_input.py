@@ -67,7 +67,7 @@ NAMED = {
     "comments": lambda f: "# made by a script\n# a, b, c, d, e\n" + f.to_csv(),
     "Excel's hint": lambda f: "sep=;\n" + f.to_csv(sep=";"),
     "spaces and signs": lambda f: f.to_csv(float_format="%+.5f").replace(",", " , "),
-    "trailing separator": lambda f: f.to_csv(lineterminator=",\n"),
+    "trailing separator": lambda f: f.to_csv().replace("\n", ",\n"),
     "empty first column": lambda f: "".join("," + line for line in f.to_csv().splitlines(True)),
     "minus signs": lambda f: f.to_csv().replace("-", "\u2212"),
     "annotations": lambda f: f.assign(celltype="T cell", remarks=["", "odd"] * 30).to_csv(),
