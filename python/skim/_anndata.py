@@ -82,9 +82,10 @@ def pcs(adata: AnnData) -> Matrix | None:
     return _matrix(adata, path) if path else None
 
 
-def expression(adata: AnnData, layer: str | None, options: Mapping[str, Any] | None = None) -> Named:
-    """The counts, or else their logarithms."""
-    return representation(adata, None, layer, None, {**(options or {}), "counts": True})[0]
+def expression(adata: AnnData, layer: str | None, options: Mapping[str, Any]) -> tuple[Named, dict[str, Any]]:
+    """The counts, or else their logarithms, and the parameters that say which matrix that is."""
+    matrix, _, chosen = representation(adata, None, layer, None, {**options, "counts": True})
+    return matrix, chosen
 
 
 def representation(

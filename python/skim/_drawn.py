@@ -39,7 +39,7 @@ class Drawn:
         }
         filters, others = split_filters(settled)
         if filters and not counts:  # An embedding is sketched, and the counts beside it are filtered.
-            beside = named(_anndata.expression(adata, None, {"feature_type": options.get("feature_type")}))
+            beside = _anndata.expression(adata, None, {"feature_type": options.get("feature_type")})[0]
             settled = others | {
                 "dropped": dropped_cells(beside, True, options.get("dropped"), filters, threads, listener)
             }

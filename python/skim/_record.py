@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from . import _anndata, _core
 from ._filters import dropped_cells, split_filters
 from ._labels import find
-from ._matrices import Named, named
+from ._matrices import Named
 from ._pca import PcaModel
 from ._progress import Progress
 
@@ -47,7 +47,7 @@ class Record:
             return _anndata.representation(adata, use_rep, layer, n_pcs)
         if "pca" in self.entries and n_pcs is None:
             layer = self.params.get("layer")
-            return _anndata.expression(adata, layer, self.params), True, {"layer": layer}
+            return _anndata.expression(adata, layer, self.params)[0], True, {"layer": layer}
         return _anndata.representation(
             adata, self.params.get("use_rep"), self.params.get("layer"), n_pcs or self.params.get("n_pcs"), self.params
         )
@@ -98,7 +98,7 @@ class Record:
     ) -> NDArray[np.int64] | None:
         """The cells that fail the filters of `options`, or else those that the sketch dropped, if that is known."""
         if split_filters(options)[0]:
-            counts = named(_anndata.expression(adata, self.params.get("layer"), self.params))
+            counts = _anndata.expression(adata, self.params.get("layer"), self.params)[0]
             return dropped_cells(counts, True, None, options, threads, progress)
         return None if members is None else np.flatnonzero(members < 0)
 

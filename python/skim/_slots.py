@@ -68,7 +68,7 @@ class Sources:
     @classmethod
     def of(cls, adata: AnnData, layer: str | None, options: Mapping[str, Any], by: list[str]) -> Sources:
         """The expression, the columns of `by`, every categorical column or one of text, and the PCs."""
-        matrix, _, chosen = _anndata.representation(adata, None, layer, None, {**options, "counts": True})
+        matrix, chosen = _anndata.expression(adata, layer, options)
         counts, settled = as_counts(matrix, options)
         columns = [name for name in adata.obs.columns if name in by or adata.obs[name].dtype.kind in "OU"]
         pcs = _anndata.pcs(adata)

@@ -123,7 +123,7 @@ def aggregate(
     names = [by] if isinstance(by, str) else list(by)
     groups = [labels(adata, name) for name in names]
     sources = Sources.of(adata, layer, split_filters(options)[1], names)
-    failed = dropped_cells(named(_anndata.expression(adata, layer, options)), True, None, options, threads, progress)
+    failed = dropped_cells(_anndata.expression(adata, layer, options)[0], True, None, options, threads, progress)
     with listening(progress) as listener:
         return sources.pooled(*_core.aggregate(groups, failed, sources, threads_of(threads), listener))
 
@@ -180,7 +180,7 @@ def pca(
     scanpy applies its `varm["PCs"]` to `X`. So that key is not used, and what an earlier PCA left there is removed.
     """
     output = _anndata.target(adata, copy)
-    matrix, _, chosen = _anndata.representation(adata, None, layer, None, {**options, "counts": True})
+    matrix, chosen = _anndata.expression(adata, layer, options)
     failed = dropped_cells(matrix, True, options.get("dropped"), options, threads, progress)
     settled = _anndata.with_gene_mask(adata, split_filters(options)[1]) | {"dropped": failed}
     found = _pca.pca(matrix, threads=threads, progress=progress, **settled)

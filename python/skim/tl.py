@@ -69,7 +69,8 @@ def project(
     tables = [_numbers(sketch, key) for key in value_keys]
     record = Record(sketch)
     if refit and use_rep is None:
-        matrix, counts, chosen = _anndata.representation(adata, None, layer, None, {**options, "counts": True})
+        matrix, chosen = _anndata.expression(adata, layer, options)
+        counts = True
     else:
         matrix, counts, chosen = record.space(adata, use_rep, layer, n_pcs)
     output = _anndata.target(adata, copy)
