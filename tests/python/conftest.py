@@ -44,13 +44,19 @@ def shared():
 
 
 @pytest.fixture
-def command(tmp_path, monkeypatch):
-    """Runs the command in the test's own folder, and returns the table that it prints, or else its text."""
+def launch(tmp_path, monkeypatch):
+    """Runs the command in the test's own folder, and returns the finished process."""
     program = Path(os.environ.get("SKIM_COMMAND", Path(__file__).parents[2] / "build/bin/skim")).resolve()
     monkeypatch.chdir(tmp_path)
+    return lambda *words: subprocess.run([program, *map(str, words)], capture_output=True, text=True, timeout=120)
+
+
+@pytest.fixture
+def command(launch):
+    """Runs the command, and returns the table that it prints, or else its text."""
 
     def run(*arguments):
-        done = subprocess.run([program, *map(str, arguments)], capture_output=True, text=True, timeout=120)
+        done = launch(*arguments)
         assert done.returncode == 0, done.stderr
         if not done.stdout or done.stdout.startswith("{"):
             return done.stdout

@@ -1,8 +1,6 @@
 """The rules about data, as the command and Python both obey them."""
 
 import io
-import os
-import subprocess
 from pathlib import Path
 
 import anndata
@@ -18,13 +16,11 @@ CELLS, GENES = 300, 240
 
 
 @pytest.fixture
-def run(tmp_path, monkeypatch):
+def run(launch):
     """Runs the command, and returns its table, or the line that it refuses with."""
-    program = Path(os.environ.get("SKIM_COMMAND", Path(__file__).parents[2] / "build/bin/skim")).resolve()
-    monkeypatch.chdir(tmp_path)
 
     def run(*arguments):
-        done = subprocess.run([program, *map(str, arguments)], capture_output=True, text=True, timeout=120)
+        done = launch(*arguments)
         assert done.returncode in (0, 1), done.stderr
         run.said = done.stderr
         if done.returncode:
